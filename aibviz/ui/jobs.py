@@ -1,0 +1,99 @@
+"""Background jobs: a worker consumes an iterator of snapshots while the page shows the latest."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+Snapshot = TypeVar("Snapshot")
+
+
+def describe_error(error: Exception) -> str:
+    """What a user is told: bad input explains itself, and anything else is our fault."""
+    if isinstance(error, ValueError):
+        return str(error)
+    return "Something went wrong inside aibviz. The server's log has the details."
+
+
+class Job(Generic[Snapshot]):
+    """One run of `steps`, which yields (share done, snapshot) and must not call Streamlit.
+
+    `request` records what was asked for, so that a page can tell when its controls have moved on.
+    """
+
+    def __init__(self, request: object, steps: Iterable[tuple[float, Snapshot]]) -> None:
+        self.request = request
+        self.latest: Snapshot | None = None
+        self.progress = 0.0
+        self.error: str | None = None
+        self.stopped = False
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        threading.Thread(target=self._work, args=[steps], daemon=True).start()
+
+    @property
+    def running(self) -> bool:
+        return not self._ended.is_set()
+
+    def wait(self, seconds: float) -> bool:
+        """Wait at most this long for the job to end, and say whether it has."""
+        return self._ended.wait(seconds)
+
+    def stop(self) -> None:
+        """End now and keep the latest snapshot; the worker leaves after its current step."""
+        with self._lock:
+            if self.running:
+                self.stopped = True
+                self._ended.set()
+
+    def _work(self, steps: Iterable[tuple[float, Snapshot]]) -> None:
+        try:
+            for progress, snapshot in steps:
+                with self._lock:
+                    if self.stopped:
+                        return
+                    self.progress, self.latest = progress, snapshot
+        except Exception as error:
+            if not isinstance(error, ValueError):
+                logging.getLogger(__name__).exception("A background job failed")
+            self.error = describe_error(error)
+        finally:
+            self._ended.set()
+
+
+def _stop_all(jobs: dict[str, Job[Any]]) -> None:
+    for job in jobs.values():
+        job.stop()
+
+
+@st.cache_resource(scope="session", on_release=_stop_all, show_spinner=False)
+def _session_jobs() -> dict[str, Job[Any]]:
+    return {}
+
+
+def current(name: str) -> Job[Any] | None:
+    """This viewer's job of that name, running or ended."""
+    return _session_jobs().get(name)
+
+
+def start(name: str, request: object, steps: Iterable[tuple[float, Snapshot]]) -> Job[Snapshot]:
+    """Start a job in place of this viewer's last one of that name. It ends with the session."""
+    if previous := current(name):
+        previous.stop()
+    job = _session_jobs()[name] = Job(request, steps)
+    return job
+
+
+def follow(job: Job[Any], draw: Callable[[], None], every: float = 0.3) -> None:
+    """Call `draw` now, and again every few tenths of a second for as long as the job runs."""
+    was_running = job.running
+
+    @st.fragment(run_every=every if was_running else None)
+    def redraw() -> None:
+        if was_running and not job.running:
+            st.rerun()  # only a full run cancels the timer
+        draw()
+
+    redraw()

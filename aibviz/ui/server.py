@@ -1,0 +1,75 @@
+"""Process set-up: who may connect, what starts with the server, and how errors are shown."""
+
+import subprocess
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+import aibviz
+from aibviz.ui.jobs import describe_error
+from aibviz.ui.warmup import warm_up
+
+first_page_drawn = threading.Event()
+
+
+def known_hosts_only(app: ASGIApp) -> ASGIApp:
+    """Apply `server.allowedHosts` to every request; Streamlit applies it to websockets alone."""
+    return TrustedHostMiddleware(app, st.get_option("server.allowedHosts"), www_redirect=False)
+
+
+def same_origin_only(app: ASGIApp) -> ASGIApp:
+    """Refuse other sites' pages. Streamlit would first look up this machine's public address."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        foreign = scope["type"] != "lifespan" and _is_cross_origin(Headers(scope=scope))
+        respond = PlainTextResponse("Foreign origin", status_code=403) if foreign else app
+        await respond(scope, receive, send)
+
+    return guarded
+
+
+def _is_cross_origin(headers: Headers) -> bool:
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
+
+
+MIDDLEWARE = [Middleware(known_hosts_only), Middleware(same_origin_only)]
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Open the browser, which Streamlit leaves to an `st.App`, and get the samplers ready."""
+    if not st.get_option("server.headless"):
+        address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    # Compiling holds the interpreter lock for seconds, so another process fills numba's cache.
+    compiler = subprocess.Popen(
+        [sys.executable, "-m", "aibviz.ui.warmup"], cwd=Path(aibviz.__file__).parents[1]
+    )
+    threading.Thread(target=_load_samplers, args=[compiler], daemon=True).start()
+    try:
+        yield
+    finally:
+        compiler.terminate()
+
+
+def _load_samplers(compiler: subprocess.Popen[bytes]) -> None:
+    if compiler.wait() == 0:
+        first_page_drawn.wait()
+        warm_up()
+
+
+def show_error(error: Exception) -> bool:
+    """Show a message where Streamlit would show a traceback; the log keeps the traceback."""
+    st.error("This page could not be drawn.")
+    st.text(describe_error(error))  # plain text, because a message may quote the user's input
+    return True

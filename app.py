@@ -1,0 +1,25 @@
+"""The dashboard's navigation and process set-up. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from aibviz.ui import server
+from aibviz.ui.routes import ROUTES
+
+
+def main() -> None:
+    st.set_page_config(layout="wide")
+    pages = [
+        st.Page("pages/priors.py", title="Priors", default=True),
+        st.Page("pages/simulate.py", title="Simulate"),
+    ]
+    st.navigation(pages, position="top").run()
+    server.first_page_drawn.set()
+
+
+app = st.App(
+    main,
+    routes=ROUTES,
+    middleware=server.MIDDLEWARE,
+    lifespan=server.lifespan,
+    on_script_error=server.show_error,
+)

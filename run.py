@@ -1,0 +1,52 @@
+"""Set up .venv if need be, then open the dashboard or run the tests. Needs only Python.
+
+python run.py [--port N] [--no-browser]
+python run.py test [pytest's arguments]
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def set_up(requirement: str) -> None:
+    """Install the project into .venv, unless that was done since its dependencies changed."""
+    declared = b"".join((ROOT / f).read_bytes() for f in ("pyproject.toml", "requirements.txt"))
+    digest = hashlib.sha256(requirement.encode() + declared).hexdigest()
+    stamp = ENVIRONMENT / f"installed-{digest[:16]}"
+    if stamp.exists():
+        return
+    print(f"Installing into {ENVIRONMENT}; the first time takes a few minutes.", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", requirement]
+    subprocess.run([PROGRAMS / "python", *install], cwd=ROOT, check=True)
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file runs before anything is installed)
+        sys.exit("aibviz needs Python 3.11 or later.")
+    if arguments[:1] == ["test"]:
+        set_up(".[test]")
+        return subprocess.call([PROGRAMS / "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
+    set_up(".")
+    return subprocess.call([PROGRAMS / "aibviz", *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except subprocess.CalledProcessError:
+        sys.exit("The set-up failed; the messages above say why.")
+    except KeyboardInterrupt:
+        sys.exit(130)

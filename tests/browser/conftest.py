@@ -1,0 +1,95 @@
+"""Browser tests drive the real server on loopback with the system's Chromium.
+
+CHROMIUM names the browser if it is not on the path. AIBVIZ_COMMAND names an installed `aibviz`
+to test in place of the checkout.
+"""
+
+import http.client
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120  # seconds; a cold numba cache compiles first
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_healthy(port):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status == 200
+    except ConnectionError:
+        return False
+    finally:
+        connection.close()
+
+
+@pytest.fixture(scope="session")
+def server(pytestconfig, tmp_path_factory):
+    """The address of a dashboard started from an empty folder."""
+    folder, port = tmp_path_factory.mktemp("server"), free_port()
+    if installed := os.environ.get("AIBVIZ_COMMAND"):
+        command, environment = [installed], None
+    else:
+        command = [sys.executable, "-m", "aibviz.cli"]
+        environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
+    command += ["--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not is_healthy(port):
+                assert process.poll() is None, "the server exited"
+                assert time.monotonic() < deadline, "the server never answered"
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if path is None:
+        pytest.skip("Chromium is not on the path; install it or set CHROMIUM")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A projector-sized tab: `page.goto("/simulate")`.
+
+    The test fails if the tab asks another host for anything, or if a script in it throws.
+    """
+    context = browser.new_context(base_url=server, viewport={"width": 1366, "height": 768})
+    context.set_default_timeout(PATIENCE * 1000)
+    tab, urls, errors = context.new_page(), [], []
+    context.on("request", lambda request: urls.append(request.url))
+    tab.on("websocket", lambda websocket: urls.append(websocket.url))
+    tab.on("pageerror", lambda error: errors.append(error.message))
+    yield tab
+    context.close()
+    own = {urlsplit(server).netloc, ""}  # data: and blob: addresses name no host
+    assert [url for url in urls if urlsplit(url).netloc not in own] == []
+    assert errors == []

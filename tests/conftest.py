@@ -1,0 +1,17 @@
+"""Settings that every test shares."""
+
+import pytest
+from hypothesis import settings
+from streamlit import net_util
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def address_lookups(monkeypatch):
+    """Replace Streamlit's look-ups of this machine's addresses, and list the calls to them."""
+    calls = []
+    for name in ("get_external_ip", "get_internal_ip"):
+        monkeypatch.setattr(net_util, name, lambda name=name: calls.append(name))
+    return calls

@@ -1,0 +1,1 @@
+"""Results in, Plotly figure specs out. Nothing here imports Streamlit."""

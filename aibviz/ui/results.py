@@ -1,0 +1,64 @@
+"""What goes with every result: its CSV, the Python that reproduces it, and plain messages."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def literal(text: str) -> str:
+    """Escape text for the places where Streamlit renders Markdown."""
+    return _PUNCTUATION.sub(r"\\\g<0>", text)
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    """Show warnings as plain text."""
+    # The container is there even when empty, so the charts below it are not remounted.
+    with st.container():
+        for note in notes:
+            st.warning(literal(note))
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Show the message of a ValueError raised in the block, and go on after the block."""
+    try:
+        yield
+    except ValueError as error:
+        st.error(literal(str(error)))
+
+
+def to_csv(table: "pd.DataFrame") -> bytes:
+    """CSV in which a spreadsheet finds no formula. A named index becomes the first columns."""
+    if any(table.index.names):
+        table = table.reset_index()
+    safe = table.map(_defuse).rename(columns=_defuse)
+    return safe.to_csv(index=False).encode()
+
+
+def show_exports(name: str, table: Callable[[], "pd.DataFrame"], code: str) -> None:
+    """Offer `name`.csv and the Python behind it. `table` runs on a click, in another thread."""
+    st.download_button(
+        "Download CSV",
+        lambda: to_csv(table()),
+        file_name=f"{name}.csv",
+        mime="text/csv",
+        help="The numbers behind these charts.",
+        on_click="ignore",
+        key=f"download:{name}",
+    )
+    with st.expander("Python that reproduces this"):
+        st.code(code, language="python")
+
+
+def _defuse(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

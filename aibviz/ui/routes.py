@@ -1,0 +1,33 @@
+"""What the server offers beside Streamlit: the browser code, plotly.js, and frames of boards."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
+PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def static_file(request: Request) -> Response:
+    """One of our scripts or style sheets. They are small, and must change with an upgrade."""
+    path = STATIC.get(request.path_params["name"])
+    if path is None:
+        return Response(status_code=404)
+    kind = "text/css" if path.suffix == ".css" else "text/javascript"
+    return FileResponse(path, media_type=kind, headers={"Cache-Control": "no-cache"})
+
+
+def plotly_js(request: Request) -> Response:
+    """The copy of plotly.js that ships in the plotly package."""
+    headers = {"Cache-Control": "public, max-age=86400"}
+    return FileResponse(PLOTLY, media_type="text/javascript", headers=headers)
+
+
+# Streamlit does not put `server.baseUrlPath` before these routes, so they accept any prefix.
+ROUTES = [
+    Route("/{prefix:path}aibviz/static/plotly.min.js", plotly_js),
+    Route("/{prefix:path}aibviz/static/{name}", static_file),
+]

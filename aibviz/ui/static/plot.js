@@ -1,0 +1,111 @@
+// Draws one figure spec with Plotly, in the page's theme.
+import { element, load } from "./dom.js";
+
+await Promise.all([
+  load("script", { src: new URL("plotly.min.js", import.meta.url) }),
+  load("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url) }),
+]);
+
+const SLIDE = { width: 800, height: 450 };
+const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const CONFIG = {
+  displaylogo: false,
+  showSendToCloud: false,
+  showTips: false,
+  modeBarButtons: [["resetScale2d"]],
+};
+
+const resizer = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target.layout && target.offsetWidth) Plotly.Plots.resize(target);
+  }
+});
+
+export function createChart() {
+  const plot = element("div", { className: "aib-plot" });
+  const buttons = ["svg", "png"].map((format) =>
+    element("button", {
+      textContent: format.toUpperCase(),
+      title: `Save this chart as ${format.toUpperCase()}`,
+      onclick: () => save(plot, format),
+    }),
+  );
+  resizer.observe(plot);
+  return element("figure", { className: "aib-chart" }, plot, element("div", { className: "aib-save" }, ...buttons));
+}
+
+export function releaseCharts(root) {
+  for (const plot of root.querySelectorAll(".aib-plot")) {
+    resizer.unobserve(plot);
+    Plotly.purge(plot);
+  }
+}
+
+export function drawChart(chart, spec) {
+  const plot = chart.firstChild;
+  const theme = getComputedStyle(chart);
+  const layout = { template: TEMPLATE, uirevision: JSON.stringify(spec.layout), ...spec.layout };
+  const text = JSON.stringify({ ...spec, layout }).replace(/"var\((--[\w-]+)\)"/g, (_, name) =>
+    JSON.stringify(theme.getPropertyValue(name).trim()),
+  );
+  if (text === plot.drawn) return;
+  plot.drawn = text;
+  chart.ariaLabel = spec.layout.title?.text ?? "Chart";
+
+  const figure = JSON.parse(text);
+  const outline = outlineOf(figure);
+  const onlyPointsMoved = outline !== null && outline === plot.outline;
+  plot.outline = outline;
+  if (onlyPointsMoved) {
+    const data = figure.data.map(({ x, y, name }) => ({ x: unpack(x), y: unpack(y), name }));
+    Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // rejects when a newer frame overtakes it
+  } else {
+    Plotly.react(plot, { ...figure, config: CONFIG });
+  }
+}
+
+// All of a figure but its points and names, or null if moving those needs a full redraw.
+function outlineOf({ data, layout, frames }) {
+  const still = layout.xaxis?.range && layout.yaxis?.range && layout.showlegend === false;
+  if (!still || frames || !data.every(({ type, x, y }) => type === "scatter" && x?.dtype && y?.dtype)) return null;
+  return JSON.stringify([layout, data.map(({ x, y, name, ...rest }) => rest)]);
+}
+
+function unpack({ bdata }) {
+  return new Float32Array(Uint8Array.from(atob(bdata), (byte) => byte.charCodeAt(0)).buffer);
+}
+
+// A saved chart stands alone, so it gets a background and its own legend.
+function save(plot, format) {
+  const layout = {
+    ...structuredClone(plot.layout),
+    paper_bgcolor: getComputedStyle(plot).getPropertyValue("--st-background-color").trim(),
+    showlegend: true,
+    legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top", yref: "paper" },
+  };
+  const filename = (layout.title?.text ?? "chart").replace(/[^\p{L}\p{N}]+/gu, "-").replace(/-$/, "");
+  Plotly.downloadImage({ data: plot.data, layout }, { format, filename, ...SLIDE, scale: format === "png" ? 2.4 : 1 });
+}
+
+const AXIS = {
+  automargin: true,
+  gridcolor: "rgba(133,139,148,0.18)",
+  linecolor: "rgba(133,139,148,0.7)",
+  showline: true,
+  zeroline: false,
+  title: { standoff: 6 },
+};
+const TEMPLATE = {
+  layout: {
+    font: { family: "var(--st-font)", color: "var(--st-text-color)", size: 14 },
+    title: { x: 0, xref: "paper", y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 16, weight: 600 } },
+    margin: { l: 56, r: 14, t: 34, b: 44 },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
+    hoverlabel: { namelength: -1, bgcolor: "var(--st-background-color)", font: { color: "var(--st-text-color)" } },
+    modebar: { orientation: "v", bgcolor: "rgba(0,0,0,0)", color: "#858b94", activecolor: "#858b94" },
+    xaxis: AXIS,
+    yaxis: AXIS,
+  },
+};

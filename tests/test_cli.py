@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import pytest
+from streamlit.web import cli as streamlit_cli
+
+from aibviz import cli
+
+
+def test_help_loads_nothing_heavy(pytestconfig):
+    command = [sys.executable, "-X", "importtime", "-m", "aibviz.cli", "--help"]
+    run = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "--no-browser" in run.stdout
+    assert "argparse" in imported
+    assert not imported & {"streamlit", "plotly", "numba", "scipy", "pandas"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flags"),
+    [
+        ([], []),
+        (["--port", "9000", "--no-browser"], ["--server.port=9000", "--server.headless=true"]),
+    ],
+)
+def test_options_reach_streamlit(arguments, flags, monkeypatch, pytestconfig):
+    calls = []
+    monkeypatch.setattr(streamlit_cli, "main", lambda given, **_: calls.append(given))
+    cli.main(arguments)
+    assert calls == [["run", str(pytestconfig.rootpath.resolve() / "app.py"), *flags]]
+
+
+@pytest.mark.parametrize("port", ["0", "70000", "http"])
+def test_a_bad_port_is_named(port, capsys):
+    with pytest.raises(SystemExit):
+        cli.main(["--port", port])
+    assert f"from 1 to 65535, not '{port}'" in capsys.readouterr().err

@@ -1,0 +1,29 @@
+"""Explore Bayesian shrinkage priors."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aibviz.models.fit import Fit as Fit
+    from aibviz.models.means import fit_means as fit_means
+    from aibviz.priors import Prior as Prior
+    from aibviz.priors import get_prior as get_prior
+
+# Loaded on first use, so that the command line and the first chart do not wait for numba.
+_HOMES = {
+    "Fit": "models.fit",
+    "Prior": "priors",
+    "fit_means": "models.means",
+    "get_prior": "priors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'aibviz' has no attribute {name!r}")
+    return getattr(import_module(f"aibviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

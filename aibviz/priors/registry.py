@@ -1,0 +1,33 @@
+"""Priors by name."""
+
+from typing import Any
+
+from aibviz import checks
+from aibviz.priors import catalogue
+from aibviz.priors.base import Prior
+from aibviz.priors.parameters import split_spec
+
+CATALOGUE: dict[str, type[Prior]] = {
+    declared.name: declared
+    for declared in vars(catalogue).values()
+    if isinstance(declared, type) and issubclass(declared, Prior) and "name" in vars(declared)
+}
+
+
+def get_prior(name: str, /, **values: Any) -> Prior:
+    """The named prior, for example `get_prior("ib", a=0.5, b=2)`."""
+    return CATALOGUE[checks.one_of("prior", name, CATALOGUE)].create(**values)
+
+
+def parse_prior(spec: str) -> Prior:
+    """The prior whose `spec` this is."""
+    name, values = split_spec(spec)
+    return get_prior(name, **values)
+
+
+def as_prior(prior: Prior | str) -> Prior:
+    if isinstance(prior, str):
+        return parse_prior(prior)
+    if not isinstance(prior, Prior):
+        raise ValueError(f"prior must be a name or come from get_prior, not {prior!r}")
+    return prior

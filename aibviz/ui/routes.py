@@ -4,9 +4,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from aibviz.ui.boards import Board
+from aibviz.ui.prior_board import prior_board
+
+BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board,)}
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
@@ -26,8 +30,17 @@ def plotly_js(request: Request) -> Response:
     return FileResponse(PLOTLY, media_type="text/javascript", headers=headers)
 
 
+def board_frame(request: Request) -> Response:
+    """A board's frame for the query. It needs no session, so it holds no viewer's data."""
+    board = BOARDS.get(request.path_params["name"])
+    if board is None:
+        return Response(status_code=404)
+    return JSONResponse(board(request.query_params))
+
+
 # Streamlit does not put `server.baseUrlPath` before these routes, so they accept any prefix.
 ROUTES = [
     Route("/{prefix:path}aibviz/static/plotly.min.js", plotly_js),
     Route("/{prefix:path}aibviz/static/{name}", static_file),
+    Route("/{prefix:path}aibviz/boards/{name}", board_frame),
 ]

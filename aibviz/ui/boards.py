@@ -1,0 +1,98 @@
+"""Boards: controls and charts that follow a drag.
+
+A board is a pure function from a URL's query to a `Frame`. Each control asks for the next
+frame by patching the query of the present one. During a drag the browser fetches frames
+from the board's route, with no Streamlit rerun; on release it commits the last query here.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NotRequired, TypedDict
+
+import streamlit as st
+
+from aibviz.figures.spec import Spec
+from aibviz.ui.charts import mount
+from aibviz.ui.controls import set_query
+from aibviz.ui.results import show_notes
+from aibviz.ui.settings import Integer, Number
+
+
+class Slider(TypedDict):
+    """Patches `name`. It is dragged over `span`, and takes typed values within `limits`."""
+
+    name: str
+    label: str
+    help: str
+    value: float
+    span: tuple[float, float]
+    limits: tuple[float, float]
+    log: bool
+    integer: bool
+
+
+class Button(TypedDict):
+    """Merges `patch` into the query. None removes a key."""
+
+    label: str
+    help: str
+    patch: Mapping[str, str | None]
+    pressed: NotRequired[bool]
+    disabled: NotRequired[bool]
+
+
+class LegendEntry(TypedDict):
+    """A series that all the charts share, and what can be done with it."""
+
+    label: str
+    line: Spec
+    buttons: Sequence[Button]
+
+
+class Frame(TypedDict):
+    """All that a board shows. `query` is valid, and gives this same frame again."""
+
+    query: dict[str, str]
+    notes: Sequence[str]
+    lead: str
+    presets: Sequence[Button]
+    choices: Sequence[Button]
+    sliders: Sequence[Slider]
+    side_charts: Sequence[Spec]
+    legend: Sequence[LegendEntry]
+    charts: Sequence[Spec]
+    readout: str
+
+
+Board = Callable[[Mapping[str, str]], Frame]
+
+
+def slider(setting: Number | Integer, value: float) -> Slider:
+    """The slider for a declared number."""
+    limits = (setting.low, setting.high)
+    return Slider(
+        name=setting.name,
+        label=setting.label,
+        help=setting.help,
+        value=value,
+        span=setting.slider or limits,
+        limits=limits,
+        log=setting.log,
+        integer=isinstance(setting, Integer),
+    )
+
+
+def show_board(board: Board) -> Frame:
+    """Draw a board that `routes.BOARDS` lists, keep the URL in step, and return its frame."""
+    key = f"board:{board.__name__}"
+
+    def store() -> None:
+        set_query(st.session_state[key]["commit"]["query"])
+
+    frame = board(st.query_params.to_dict())
+    set_query(frame["query"])
+    show_notes(frame["notes"])
+    # The browser numbers its commits, and ignores a frame that answers an older one.
+    commit = st.session_state.get(key, {}).get("commit") or {"serial": 0}
+    data = {"board": board.__name__, "frame": frame, "serial": commit["serial"]}
+    mount("board", key, data, on_commit_change=store)
+    return frame

@@ -1,0 +1,15 @@
+"""Priors: what a, b, M, N and τ do to the prior and to the estimate."""
+
+from aibviz.ui.boards import show_board
+from aibviz.ui.controls import open_page
+from aibviz.ui.prior_board import prior_board, read_selection
+from aibviz.ui.prior_notes import curves_code, curves_table, show_method
+from aibviz.ui.results import show_exports
+from aibviz.ui.settings import Query
+
+open_page("priors")
+frame = show_board(prior_board)
+selection = read_selection(Query(frame["query"]))
+
+show_method(selection)
+show_exports("priors", lambda: curves_table(selection), curves_code(selection))

@@ -1,14 +1,11 @@
-"""Run each sampler once, so that numba compiles it, or loads it from its cache, before use."""
+"""Run the opening example, so that numba compiles the sampler, or loads it, before it is needed."""
 
-import numpy as np
-
-import aibviz
+from aibviz.ui import comparison
 
 
 def warm_up() -> None:
-    y = np.random.default_rng(0).normal(size=(2, 20))
-    for prior in ("aib", "hs"):  # with and without learned shapes
-        aibviz.fit_means(y, prior, draws=100).sample(10)
+    for _ in comparison.run(comparison.EXAMPLE):
+        pass
 
 
 if __name__ == "__main__":

@@ -1,0 +1,192 @@
+"""Figures of one or several fits. What is sent to the browser does not grow with p."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aibviz.arrays import Array, Indices
+from aibviz.figures import spec
+from aibviz.figures.boxes import Box, log_boxes
+from aibviz.figures.spec import Spec
+from aibviz.figures.style import BASELINE, GREY, MLE, TRUTH, Style, series_style, translucent
+
+if TYPE_CHECKING:
+    from aibviz.models.fit import Fit
+
+SYMBOLS = {"tau": "τ", "sigma": "σ"}
+LOG_SCALED = ("tau", "M")
+MOST_POINTS = 500
+MOST_INTERVALS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A fit with its style and the per-coefficient summaries that are slow to compute."""
+
+    fit: "Fit"
+    style: Style
+    mean: Array
+    interval: Array  # (2, p): the 5% and 95% points of theta
+    log_lambda: Array | None  # (p,) posterior medians, if the prior has local variances
+
+    @classmethod
+    def of(cls, fit: "Fit", style: Style) -> "Shown":
+        draws = fit.sample(int(np.clip(2_000_000 // len(fit.mean), 200, 1000)))
+        interval = np.quantile(draws["theta"], [0.05, 0.95], axis=0)
+        medians = np.median(draws["log_lambda"], axis=0) if "log_lambda" in draws else None
+        return cls(fit, style, fit.mean, interval, medians)
+
+    @property
+    def name(self) -> str:
+        """The short name, such as `DE (rate 1)`."""
+        prior = self.fit.prior
+        return prior.label.replace(prior.title, prior.name.upper(), 1)
+
+
+def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
+    """Each posterior mean against the observed mean, over the truth if it is known."""
+    ends = np.array([observed.min(), observed.max()])
+    traces = [spec.line(ends, ends, "MLE", MLE)]
+    if truth is not None:
+        some = np.argsort(observed)[_evenly(len(observed), MOST_POINTS)]
+        traces.append(spec.points(observed[some], truth[some], "Truth", TRUTH, 6, opacity=0.5))
+    some = _across(observed, 100)
+    for shown in fits:
+        curve = spec.line(observed[some], shown.mean[some], shown.name, shown.style)
+        marker = {"symbol": shown.style.symbol, "size": 5}
+        traces.append(curve | {"mode": "lines+markers", "marker": marker})
+    x, y = spec.axis("Observed mean"), spec.axis("Posterior mean of θ")
+    legend = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
+    return spec.figure("Shrinkage", traces, x, y, legend=legend | {"font": {"size": 12}})
+
+
+def losses(fits: Sequence[Shown], values: Sequence[float], of_mle: float) -> Spec:
+    """Each fit's loss beside the MLE's."""
+    names = [*(shown.fit.prior.label for shown in fits), "MLE (no shrinkage)"]
+    every = [*values, of_mle]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": every,
+        "y": list(range(len(every))),
+        "marker": {"color": [*(shown.style.color for shown in fits), GREY]},
+        "text": [f"{value:,.0f}" if value >= 100 else f"{value:.3g}" for value in every],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    ticks = ["<br>".join(map(spec.plain, textwrap.wrap(name, 28))) for name in names]
+    x = spec.axis("Sum of squared errors", (0, 1.2 * max(every)))
+    y = spec.axis("", (len(every) - 0.5, -0.5), tickvals=bars["y"], ticktext=ticks, showgrid=False)
+    return spec.figure("Loss: shorter is better", [bars], x, y | {"tickfont": {"size": 12}})
+
+
+def intervals(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
+    """Posterior means with 90% intervals, for coefficients spread over the observed range."""
+    some = _across(observed, MOST_INTERVALS)
+    places = np.arange(len(some))
+    traces = []
+    for index, shown in enumerate(fits):
+        x = places + 0.7 * ((index + 0.5) / len(fits) - 0.5)
+        ends = np.vstack([shown.interval[:, some], np.full(len(some), np.nan)]).T.ravel()
+        group = {"legendgroup": str(index)}
+        bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
+        traces.append(bars | group | {"showlegend": False})
+        traces.append(spec.points(x, shown.mean[some], shown.name, shown.style, 6) | group)
+    traces.append(spec.points(places, observed[some], "Observed", MLE, 10))
+    if truth is not None:
+        traces.append(spec.points(places, truth[some], "Truth", TRUTH, 10))
+    names = [spec.plain(str(fits[0].fit.names[i] if fits else i)) for i in some]
+    x_axis = spec.axis(
+        f"{len(some)} of {len(observed):,} coefficients, from the lowest observed to the highest",
+        tickvals=places.tolist(),
+        ticktext=names,
+        showgrid=False,
+    )
+    return spec.figure("Estimates with 90% intervals", traces, x_axis, spec.axis("θ"))
+
+
+def lambda_boxes(fits: Sequence[Shown], groups: Mapping[str, np.ndarray]) -> Spec:
+    """The posterior medians of λ, with a box for each group (a mask of coefficients)."""
+    boxes = [
+        Box(shown.name, group, shown.style.color, shown.log_lambda[mask])
+        for shown in fits
+        for group, mask in groups.items()
+        if shown.log_lambda is not None and mask.any()
+    ]
+    return log_boxes("Local variances λ", "Posterior medians of λ", boxes, list(groups))
+
+
+def tau_boxes(fits: Sequence[Shown]) -> Spec:
+    """The posterior of τ; a fixed τ is a line."""
+    boxes = [
+        Box(shown.name, "τ", shown.style.color, np.log(shown.fit.draws["tau"]).ravel())
+        for shown in fits
+        if "tau" in shown.fit.draws
+    ]
+    fixed = bool(fits) and not any("tau" in shown.fit.diagnostics.index for shown in fits)
+    title = "Global scale τ (fixed)" if fixed else "Global scale τ"
+    return log_boxes(title, "τ" if fixed else "Posterior of τ", boxes, ["τ"])
+
+
+def shapes(shown: Shown) -> Spec:
+    """Posterior draws of (M, N) over the contours of their prior."""
+    M, N = (shown.fit.draws[name].ravel() for name in ("M", "N"))
+    some = _evenly(len(M), 2 * MOST_POINTS)
+    top = max(8.0, 1.1 * M[some].max())
+    middles = (np.arange(60) + 0.5) / 60
+    density = np.exp(shown.fit.prior.hyper_logpdf(top * middles[:, None], middles))
+    prior = {
+        "type": "contour",
+        "name": "Prior (stronger shade, higher density)",
+        "x": spec.array(middles),
+        "y": spec.array(top * middles),
+        "z": spec.array(density),
+        "colorscale": [[0, translucent(GREY, 0)], [1, translucent(GREY, 0.5)]],
+        "contours": {"coloring": "heatmap"},
+        "line": {"color": BASELINE.color, "width": 0.5},
+        "ncontours": 8,
+        "showscale": False,
+        "showlegend": True,
+        "hoverinfo": "skip",
+    }
+    draws = spec.points(N[some], M[some], "Posterior draws", shown.style, 5, opacity=0.55)
+    x = spec.axis("N = a / M: larger shrinks more", (0, 1))
+    y = spec.axis("M = a + b: larger shrinks all alike", (0, top))
+    return spec.figure(f"{shown.name}: what the data say about M and N", [prior, draws], x, y)
+
+
+def traces(fit: "Fit") -> list[Spec]:
+    """A chart for each learned hyperparameter, with a line for each chain."""
+    return [_trace(fit, name) for name in fit.diagnostics.index]
+
+
+def _trace(fit: "Fit", name: str) -> Spec:
+    chains, symbol = fit.draws[name], SYMBOLS.get(name, name)
+    some = _evenly(chains.shape[1], MOST_POINTS)
+    lines = [
+        spec.line(some + 1, chain[some], f"Chain {i + 1}", Style(series_style(i).color, width=1))
+        for i, chain in enumerate(chains)
+    ]
+    r_hat, effective = fit.diagnostics.loc[name, ["r_hat", "ess_bulk"]]
+    title = f"{symbol}: R-hat {r_hat:.3f}, {effective:,.0f} effective draws"
+    y = spec.axis(symbol, log=name in LOG_SCALED)
+    return spec.figure(title, lines, spec.axis("Draw; each colour is a chain"), y, showlegend=False)
+
+
+def _evenly(length: int, most: int) -> Indices:
+    """At most `most` evenly spaced positions, the first and last among them."""
+    return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)
+
+
+def _across(values: Array, most: int) -> Indices:
+    """At most `most` positions in order of value, spread so as to keep the sparse tails."""
+    order = np.argsort(values)
+    if len(values) <= most:
+        return order
+    ranked = values[order]
+    return order[np.unique(ranked.searchsorted(np.linspace(ranked[0], ranked[-1], most)))]

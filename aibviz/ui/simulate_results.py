@@ -1,0 +1,130 @@
+"""What the Simulate page shows of a run: its state, one view of the result, and its exports."""
+
+from typing import cast
+
+import streamlit as st
+
+from aibviz.figures.fits import Shown, traces
+from aibviz.ui import comparison, jobs
+from aibviz.ui.charts import show_charts
+from aibviz.ui.comparison import Comparison, Request
+from aibviz.ui.controls import read, write
+from aibviz.ui.jobs import Job
+from aibviz.ui.results import literal, show_exports
+from aibviz.ui.simulate_controls import VIEW
+
+LEADS = {
+    "overview": "A good prior flattens the noise to zero and leaves the signals on the diagonal.",
+    "intervals": "Look for intervals that are short around zero and still cover the truth.",
+    "shapes": "Where the draws crowd together, the data have chosen the prior’s shape.",
+    "traces": "Chains that have converged overlap in one level band.",
+}
+METHOD = r"""
+Each of $n$ replicates observes every mean with normal noise, and all priors see the same data:
+
+$$y_{ji} \sim N(\theta_i, \sigma^2), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i), \qquad
+\tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.$$
+
+The priors differ in the law of $\lambda_i$. The MLE is the observed mean, and the loss is
+$\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try other seeds.
+
+Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
+median for each mean, because the posterior mean of λ is infinite under heavy-tailed priors.
+Only the product $\tau^2 \lambda_i$ sets the shrinkage, so compare signals with noise within a
+prior. Values beyond $10^{\pm 12}$ are drawn at the edge.
+
+A fit has converged when each learned hyperparameter has R-hat below 1.01 and at least 400
+effective draws. With many means the charts show a spread of them; the CSV has them all.
+"""
+
+
+def current_job(request: Request, restart: bool) -> Job[Comparison]:
+    """The viewer's run, started anew if asked or if there is none yet."""
+    job = jobs.current("simulate")
+    if job is None or restart:
+        job = jobs.start("simulate", request, comparison.run(request))
+        job.wait(0.1)  # the opening example is usually ready, and is then drawn at once
+    return job
+
+
+def show_result(job: Job[Comparison], request: Request) -> None:
+    """The state of the run, and the chosen view of its latest snapshot."""
+    result = job.latest
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = _choose_view()
+        with st.container():
+            _show_state(job, request)
+    st.markdown(LEADS[view])
+    if result is None:
+        return
+    if view == "overview":
+        show_charts(result.overview, "overview", height=290)
+    elif view == "intervals":
+        show_charts(result.intervals, "intervals", columns=1, height=560)
+    elif view == "shapes" and result.shapes:
+        show_charts(result.shapes, "shapes", height=560)
+    elif view == "shapes":
+        st.info("Only AIB learns M and N. Run with it among the priors to see them.")
+    elif result.fits:
+        _show_convergence(result.fits)
+
+
+def show_details(job: Job[Comparison]) -> None:
+    """The method, and the exports of a run that has ended."""
+    with st.expander("Model and method"):
+        st.markdown(METHOD)
+    if not job.running and job.latest and job.latest.fits:
+        show_exports("simulation", job.latest.table, cast(Request, job.request).code)
+
+
+def _choose_view() -> str:
+    key = "simulate:view"
+    st.session_state[key] = read(VIEW)
+    st.segmented_control(
+        VIEW.label,
+        VIEW.options,
+        format_func=VIEW.options.__getitem__,
+        required=True,
+        key=key,
+        on_change=lambda: write([(VIEW, st.session_state[key])]),
+        help=VIEW.help,
+        label_visibility="collapsed",
+    )
+    return read(VIEW)
+
+
+def _show_state(job: Job[Comparison], request: Request) -> None:
+    fits = job.latest.fits if job.latest else ()
+    unsettled = ", ".join(shown.name for shown in fits if not shown.fit.converged)
+    if job.error:
+        st.error(literal(job.error))
+    elif job.running:
+        doing = "Sampling" if job.progress else "Starting; the very first run compiles the sampler"
+        changed = "" if job.request == request else ", with the earlier settings"
+        st.progress(job.progress, doing + changed)
+    elif job.request != request:
+        st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
+    elif job.stopped:
+        st.markdown(f":orange[**Stopped at {job.progress:.0%}.**] These are the draws so far.")
+    elif not fits:
+        st.markdown(":orange[**No prior is chosen.**] Choose one and press Run.")
+    elif unsettled:
+        st.markdown(f":red[**Not converged:**] {literal(unsettled)}. See Convergence.")
+    else:
+        st.markdown(":green[**Converged.**] The chains agree for every prior.")
+
+
+def _show_convergence(fits: tuple[Shown, ...]) -> None:
+    by_spec = {shown.fit.prior.spec: shown.fit for shown in fits}
+    labels = {spec: fit.prior.label for spec, fit in by_spec.items()}
+    choice, verdict = st.columns([1, 2], vertical_alignment="bottom")
+    fit = by_spec[
+        choice.selectbox(
+            "Chains of",
+            labels,
+            format_func=labels.__getitem__,
+            help="The prior whose traces to show.",
+        )
+    ]
+    verdict.markdown(literal(" ".join([fit.verdict, *fit.notes])))
+    show_charts(traces(fit), "traces", height=245)

@@ -1,0 +1,30 @@
+"""Simulate: what each prior does on one data set whose truth is known."""
+
+import streamlit as st
+
+from aibviz.ui import jobs
+from aibviz.ui.controls import open_page
+from aibviz.ui.simulate_controls import SETTINGS, show_controls
+from aibviz.ui.simulate_results import current_job, show_details, show_result
+
+open_page("simulate", SETTINGS)
+controls, results = st.columns([1, 3.2], gap="medium")
+
+with controls, st.container(gap="xsmall"):
+    buttons = st.container(horizontal=True)
+    request, preset_chosen = show_controls()
+    run = buttons.button(
+        "Run", type="primary", width="stretch", help="Simulate, then fit each prior."
+    )
+    job = current_job(request, restart=run or preset_chosen)
+    buttons.button(
+        "Stop",
+        on_click=job.stop,
+        disabled=not job.running,
+        width="stretch",
+        help="End the run and keep what was drawn.",
+    )
+
+with results:
+    jobs.follow(job, lambda: show_result(job, request))
+    show_details(job)

@@ -1,0 +1,32 @@
+"""What every installation must do; CI also runs this against a wheel and a git install."""
+
+import http.client
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.mark.parametrize("path", ["/simulate", "/"])
+def test_a_deep_link_opens_on_charts(page, path):
+    page.goto(path)
+    expect(page.locator(".aib-plot .scatterlayer .trace").first).to_be_attached()
+    expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_the_sampler_runs_and_its_result_downloads(page):
+    page.goto("/simulate?priors=aib&p=20")
+    expect(page.get_by_text("Converged.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert download.value.path().read_text().startswith("prior,parameter,truth,observed,mean")
+
+
+@pytest.mark.parametrize(("host", "status"), [("localhost", 200), ("other.invalid", 400)])
+def test_the_running_server_checks_the_host_header(server, host, status):
+    with closing(http.client.HTTPConnection(urlsplit(server).netloc)) as connection:
+        connection.request("GET", "/", headers={"Host": host})
+        assert connection.getresponse().status == status

@@ -1,0 +1,116 @@
+import threading
+
+import pytest
+
+from aibviz.ui import comparison
+
+
+def button(page, label):
+    return next(button for button in page.button if button.label.startswith(label))
+
+
+def finish(page):
+    """Rerun, as the browser's timer would, until the job has ended."""
+    for _ in range(3000):
+        assert not page.exception
+        if button(page, "Stop").disabled:
+            return page.run()
+        threading.Event().wait(0.1)
+        page.run()
+    raise AssertionError("the run never ended")
+
+
+def text(page):
+    return " ".join(element.value for element in page.markdown)
+
+
+def test_it_opens_on_a_converged_example_with_every_view(open_page):
+    page = finish(open_page("simulate"))
+    assert "**Converged.**" in text(page)
+    assert page.selectbox(key="simulate:preset").value == "20% signals of size 4"
+    for view in ("intervals", "shapes", "traces"):
+        page.button_group(key="simulate:view").set_value(view).run()
+        assert not page.exception
+        assert len(page.get("bidi_component")) == 1
+        assert view in page.query_params["view"]
+
+
+def test_a_result_says_when_the_controls_have_moved(open_page):
+    page = finish(open_page("simulate", priors="hs"))
+    page.slider(key="setting:signal").set_value(7.0).run()
+    assert "controls have changed" in text(page)
+    assert "signal=4.0" in page.code[0].value
+    finish(button(page, "Run").click().run())
+    assert "controls have changed" not in text(page)
+    assert "signal=7.0" in page.code[0].value
+
+
+def test_a_preset_sets_the_whole_scenario_and_runs(open_page):
+    page = finish(open_page("simulate", priors="hs", p=30, replicates=3))
+    assert page.selectbox(key="simulate:preset").value is None
+    finish(page.selectbox(key="simulate:preset").select("5% signals of size 10").run())
+    assert "Scenario(signal=10.0, percent=5.0, p=100, replicates=2," in page.code[0].value
+
+
+def test_tau_and_hyperpriors_reach_the_fit(open_page):
+    query = {"priors": "aib(M_rate=3)", "M_shape": 5, "M_rate": 2, "fix_tau": 1, "tau": 0.5}
+    code = finish(open_page("simulate", **query)).code[0].value
+    assert "M_shape=5.0, M_rate=3.0" in code
+    assert "tau=0.5" in code
+
+
+def test_the_priors_page_setting_can_be_added(open_page):
+    page = finish(open_page("simulate", priors="hs"))
+    page.session_state["query:priors"] = {"prior": "ib(a=0.3,b=2)"}
+    button(page.run(), "Add the Priors").click().run()
+    assert page.multiselect(key="setting:priors").value == ["hs", "ib(a=0.3,b=2)"]
+
+
+def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
+    page = open_page("simulate", p=1, seed="x", priors="hs;nonsense", view="?")
+    assert len(page.warning) == 4
+    assert "p=2," in finish(page).code[0].value
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"priors": ""},
+        {"priors": "hs", "view": "shapes"},
+        {"priors": "aib", "percent": 0},
+        {"priors": "de", "percent": 100, "signal": -1000, "noise_variance": 0.01},
+        {"priors": "hs", "replicates": 1, "fix_tau": 1},
+        {"priors": "hs", "replicates": 1, "fix_tau": 1, "view": "traces"},
+    ],
+)
+def test_extreme_settings_give_a_result(open_page, query):
+    page = finish(open_page("simulate", **query))
+    assert not page.exception
+    assert not page.error
+    assert page.get("bidi_component") or "Only AIB" in page.info[0].value
+
+
+def test_stop_keeps_the_charts(open_page, monkeypatch):
+    *_, (_, result) = comparison.run(comparison.EXAMPLE)
+    gate = threading.Event()
+
+    def held(request):
+        yield 0.4, result
+        gate.wait(60)
+
+    monkeypatch.setattr(comparison, "run", held)
+    page = open_page("simulate")
+    assert page.get("progress")
+    button(page, "Stop").click().run()
+    gate.set()
+    assert "Stopped at 40%" in text(page)
+    assert page.get("bidi_component")
+
+
+def test_a_failed_run_shows_its_message(open_page, monkeypatch):
+    def failing(request):
+        yield 0.0, None
+        raise ValueError("y has no variation")
+
+    monkeypatch.setattr(comparison, "run", failing)
+    assert finish(open_page("simulate")).error[0].value == "y has no variation"

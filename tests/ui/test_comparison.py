@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from aibviz import get_prior
+from aibviz.studies.scenarios import Scenario
+from aibviz.ui.comparison import Request, run
+
+REQUEST = Request(Scenario(6.0, 10.0, p=40), (get_prior("aib", M_shape=3), get_prior("hs")), seed=5)
+
+
+@pytest.fixture(scope="module")
+def steps():
+    return list(run(REQUEST))
+
+
+def test_a_run_starts_with_the_data_and_ends_with_every_prior(steps):
+    shares = [share for share, _ in steps]
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+    assert steps[0][1].fits == ()
+    assert tuple(shown.fit.prior for shown in steps[-1][1].fits) == REQUEST.priors
+
+
+def test_the_exported_code_prints_the_losses_on_show(steps):
+    printed = []
+    exec(REQUEST.code, {"print": lambda label, loss, *_: printed.append(loss)})
+    *of_priors, of_mle = steps[-1][1].overview[1]["data"][0]["x"]
+    assert printed == [of_mle, *of_priors]
+
+
+def test_the_table_lines_up_truth_and_estimates(steps):
+    result = steps[-1][1]
+    table = result.table()
+    for shown in result.fits:
+        rows = table.loc[shown.fit.prior.spec]
+        means = rows.dropna(subset="truth")
+        np.testing.assert_array_equal(means["truth"], result.data.truth)
+        np.testing.assert_allclose(means["mean"], shown.mean, atol=0.1)
+        assert "tau" in rows.index

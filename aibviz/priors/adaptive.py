@@ -58,10 +58,6 @@ class LearnedInvertedBeta(AdaptivePrior):
     def conditional_logpdf(self, u: Array, free: Array) -> Array:
         return laws.log_inverted_beta(u, *self.exponents(free[:, None]))
 
-    def conditional_step(self, free: Array) -> Array:
-        a, b = self.exponents(free)
-        return np.minimum(0.5, np.sqrt(1.5 / (0.5 + np.maximum(a, a * b / (a + b)))))
-
     def draw_log_lambda(self, rng: np.random.Generator, size: Any) -> Array:
         return laws.log_inverted_beta_draws(rng, *self.exponents(self.draw_shape(rng, size)), size)
 

@@ -143,8 +143,8 @@ class AdaptivePrior(Prior):
         """The log density of u, shape (draws, nodes), given `free`, shape (draws, learned)."""
         raise NotImplementedError
 
-    def conditional_step(self, free: Array) -> Array:
-        """A spacing in log lambda that resolves each conditional density."""
+    def exponents(self, free: Array) -> tuple[Array, Array]:
+        """The tail index and the peak index of each conditional law."""
         raise NotImplementedError
 
 

@@ -30,5 +30,9 @@ class Normal:
         """Draws at v = 1."""
         return rng.standard_normal(size)
 
+    def draw_posterior(self, rng: np.random.Generator, y: Array, w: Array) -> Array:
+        mean, variance = self.moments(y, w)
+        return rng.normal(mean, np.sqrt(variance))
+
 
 NORMAL = Normal()

@@ -1,0 +1,1 @@
+"""The models: check the input, run the chains, return a Fit."""

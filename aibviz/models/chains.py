@@ -1,0 +1,104 @@
+"""The one chain loop: every sampler runs through it, chunk by chunk."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from aibviz import checks
+from aibviz.arrays import Array
+from aibviz.models.fit import Fit
+from aibviz.models.threads import cores, in_threads
+from aibviz.samplers.protocol import Sampler
+
+DEFAULT_DRAWS = 1000
+MAX_THINNING = 64  # a default run goes on to at most this many times its first length
+MAX_DRAWS, MAX_CHAINS = 10_000_000, 64
+
+Trace = dict[str, Array]  # each (chains, draws, ...)
+
+
+@dataclass(frozen=True)
+class Run:
+    """How long to sample. With `draws` None, a run goes on until it has converged."""
+
+    draws: int | None = None
+    chains: int = 4
+    seed: int = 0
+    warmup: int | None = None
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        checks.integer("chains", self.chains, 1, MAX_CHAINS)
+        checks.integer("seed", self.seed, 0)
+        for name, low in (("draws", 1), ("warmup", 0), ("threads", 1)):
+            if getattr(self, name) is not None:
+                checks.integer(name, getattr(self, name), low, MAX_DRAWS)
+
+    @property
+    def kept(self) -> int:
+        return self.draws or DEFAULT_DRAWS
+
+    @property
+    def workers(self) -> int:
+        return self.threads or cores()
+
+    def generator(self, *purpose: int) -> Generator:
+        """An independent stream: 0 is for set-up, (1, chain) for chains, (2, ...) for later."""
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
+
+
+def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> Iterator[Fit]:
+    """Yield the fit so far after each chunk, warm-up included; the last one is the result."""
+    rngs = [run.generator(1, chain) for chain in range(run.chains)]
+    states = in_threads(sampler.start, rngs, 1)
+
+    def advance(draws: int, tuning: bool, chain: int) -> Trace:
+        states[chain], drawn = sampler.advance(states[chain], rngs[chain], draws, tuning)
+        return drawn
+
+    def chunks(total: int, tuning: bool = False) -> Iterator[tuple[int, int, Trace]]:
+        for start in range(0, total, sampler.chunk):
+            size = min(sampler.chunk, total - start)
+            parts = in_threads(partial(advance, size, tuning), range(run.chains), run.workers)
+            yield start, start + size, {k: np.stack([part[k] for part in parts]) for k in parts[0]}
+
+    warmup = sampler.warmup if run.warmup is None else run.warmup
+    total = warmup + run.kept
+    for _, stop, drawn in chunks(warmup, tuning=True):
+        yield replace(assemble(drawn), progress=stop / total, warming_up=True)
+
+    # To run on, keep every other draw and refill the second half at the new spacing, so that
+    # memory stays the same however long the run. Old draws are copied, never overwritten.
+    trace: Trace = {}
+    filled, thinning = 0, 1
+    while True:
+        steps = (run.kept - filled) * thinning
+        for start, stop, drawn in chunks(steps):
+            trace = trace or {k: _room(values, run.kept) for k, values in drawn.items()}
+            first = (thinning - 1 - start) % thinning
+            count = len(range(first, stop - start, thinning))
+            for key, values in drawn.items():
+                trace[key][:, filled : filled + count] = values[:, first::thinning]
+            filled += count
+            fit = assemble({key: values[:, :filled] for key, values in trace.items()})
+            fit = replace(fit, thinning=thinning)
+            if stop < steps:
+                yield replace(fit, progress=(total - run.kept + filled) / (total + 1))
+        if run.draws or fit.converged or thinning == MAX_THINNING:
+            yield fit
+            return
+        filled, thinning = run.kept // 2, 2 * thinning
+        trace = {key: np.concatenate([values[:, 1::2]] * 2, axis=1) for key, values in trace.items()}
+
+
+def _room(values: Array, draws: int) -> Array:
+    return np.empty((len(values), draws, *values.shape[2:]))
+
+
+def last(stream: Iterator[Any]) -> Any:
+    return deque(stream, maxlen=1)[0]

@@ -1,0 +1,173 @@
+"""The result of every model."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from aibviz import checks
+from aibviz.arrays import Array, Indices
+from aibviz.models.diagnostics import COLUMNS, MAX_R_HAT, MIN_ESS, diagnose
+from aibviz.priors import Prior
+
+SYMBOLS = {"tau": "τ", "sigma": "σ", "target": "the common mean"}
+Statistic = Callable[[Array], Array]  # (coefficients, chains, draws) -> (coefficients, columns)
+
+
+class Coefficients(Protocol):
+    """The per-coefficient side of a fit, which may be stored or drawn on demand."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Of "theta", "kappa" and "log_lambda", those that the model has."""
+
+    def draws(self, key: str) -> Array:
+        """(chains, draws, p)."""
+
+    def sample(self, which: Indices) -> dict[str, Array]:
+        """Every key at these positions of the pooled chains, each (len(which), p)."""
+
+    def describe(self, key: str, statistic: Statistic) -> Array:
+        """A statistic of each coefficient's draws, (p, columns), in bounded memory."""
+
+    def moments(self) -> tuple[Array, Array]:
+        """The posterior means and standard deviations of theta."""
+
+
+class Draws(Mapping[str, Array]):
+    """Draws by name. Those of the coefficients are computed when first asked for."""
+
+    def __init__(self, hyper: Mapping[str, Array], coefficients: Coefficients) -> None:
+        self._known, self._coefficients = dict(hyper), coefficients
+        self._keys = (*coefficients.keys, *hyper)
+
+    def __getitem__(self, key: str) -> Array:
+        if key in self._coefficients.keys and key not in self._known:
+            self._known[key] = self._coefficients.draws(key)
+        view = self._known[key].view()
+        view.flags.writeable = False
+        return view
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Posterior draws, with their summaries and diagnostics."""
+
+    model: str
+    prior: Prior
+    names: pd.Index
+    mle: Array | None  # the estimate without shrinkage, where there is one
+    hyper: Mapping[str, Array]  # each (chains, draws)
+    learned: tuple[str, ...]  # the keys of `hyper` that are not fixed
+    coefficients: Coefficients
+    acceptance: Mapping[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    progress: float = 1.0
+    warming_up: bool = False
+    thinning: int = 1
+
+    @cached_property
+    def draws(self) -> Draws:
+        return Draws(self.hyper, self.coefficients)
+
+    @cached_property
+    def _moments(self) -> tuple[Array, Array]:
+        return self.coefficients.moments()
+
+    @property
+    def mean(self) -> Array:
+        return self._moments[0].copy()
+
+    @property
+    def sd(self) -> Array:
+        return self._moments[1].copy()
+
+    def sample(self, size: int) -> dict[str, Array]:
+        """The coefficients at up to `size` evenly spaced draws, each (size, p)."""
+        total = self.hyper["tau"].size
+        size = min(checks.integer("size", size, 1), total)
+        return self.coefficients.sample(np.arange(size) * total // size)
+
+    @cached_property
+    def _hyper_draws(self) -> Array:
+        """Tau is on the log scale, because its posterior mean need not exist."""
+        rows = [np.log(self.hyper[k]) if k == "tau" else self.hyper[k] for k in self.learned]
+        return np.reshape(rows, (len(rows), *self.hyper["tau"].shape))
+
+    @cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        """For each learned hyperparameter. The MCSE in tau's row is that of log tau."""
+        return pd.DataFrame(diagnose(self._hyper_draws), index=list(self.learned), columns=COLUMNS)
+
+    @cached_property
+    def _faults(self) -> list[str]:
+        if self.warming_up:
+            return ["the chains are still warming up"]
+        faults = []
+        for key, row in self.diagnostics.iterrows():
+            name, ess = SYMBOLS.get(str(key), key), min(row.ess_bulk, row.ess_tail)
+            if np.isnan(ess):
+                return ["there are too few draws to judge"]
+            if not row.r_hat < MAX_R_HAT:
+                faults.append(f"the chains disagree on {name} (R-hat {row.r_hat:.3f})")
+            elif ess < MIN_ESS:
+                faults.append(f"{name} has only {ess:.0f} effective draws")
+        return faults
+
+    @property
+    def converged(self) -> bool:
+        return not self._faults
+
+    @property
+    def verdict(self) -> str:
+        if self._faults:
+            return f"Not converged: {'; '.join(self._faults[:3])}. Do not rely on this fit."
+        if self.diagnostics.empty:
+            return "Exact: no hyperparameter is learned, so the draws are independent."
+        worst, fewest = self.diagnostics.r_hat.max(), self.diagnostics.ess_bulk.min()
+        return f"Converged: R-hat at most {worst:.3f}, and {fewest:,.0f} effective draws or more."
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """A row for each coefficient, then each learned hyperparameter; equal-tailed intervals."""
+        tail = (1 - checks.number("level", level, 0.01, 0.9999)) / 2
+
+        def statistic(draws: Array) -> Array:
+            pooled = draws.reshape(len(draws), draws.shape[1] * draws.shape[2])
+            quantiles = np.quantile(pooled, [0.5, tail, 1 - tail], axis=1).T
+            return np.column_stack([pooled.mean(1), pooled.std(1), quantiles, diagnose(draws)])
+
+        rows = self.coefficients.describe("theta", statistic)
+        rows[:, 0], rows[:, 1] = self._moments
+        labels = ["log_tau" if key == "tau" else key for key in self.learned]
+        labels = [f"{label} (model)" if label in self.names else label for label in labels]
+        return pd.DataFrame(
+            np.vstack([rows, statistic(self._hyper_draws)]),
+            index=pd.Index([*self.names, *labels], name="parameter", tupleize_cols=False),
+            columns=["mean", "sd", "median", "lower", "upper", *COLUMNS],
+        )
+
+    def to_arviz(self) -> Any:
+        """The draws as ArviZ holds them. Needs the `arviz` extra."""
+        import arviz
+
+        keys = self.coefficients.keys
+        posterior = {key: self.draws[key] for key in (*keys, *self.learned)}
+        dims = {key: ["coefficient"] for key in keys}
+        return arviz.from_dict(posterior, coords={"coefficient": self.names}, dims=dims)
+
+    def __repr__(self) -> str:
+        chains, draws = self.hyper["tau"].shape
+        what = f"{self.model}, {self.prior.label}: {len(self.names)} coefficients"
+        return "\n".join([self.verdict, f"{what}, {chains} chains of {draws} draws.", *self.notes])

@@ -1,0 +1,142 @@
+"""Normal means: y_ij ~ N(theta_i, sigma^2), from replicates or with known standard errors."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from aibviz import checks
+from aibviz.arrays import Array
+from aibviz.models.chains import Run, Trace, last, run_chains
+from aibviz.models.fit import Fit
+from aibviz.models.inputs import column_names, global_scale
+from aibviz.models.on_demand import OnDemand
+from aibviz.models.threads import one_blas_thread
+from aibviz.priors import AdaptivePrior, Prior, as_prior
+from aibviz.samplers.means import MeansModel, integrated_sampler
+
+MAX_COORDINATES = 10_000_000
+MAX_Z = 1e7  # standard errors between an estimate and the target
+MAX_SE_RATIO = 1e6
+
+
+def fit_means(y: ArrayLike, prior: Prior | str = "aib", **options: Any) -> Fit:
+    """Shrink p means. `y` is (replicates, p), or (p,) with `se`; see `stream_means`."""
+    return last(stream_means(y, prior, **options))
+
+
+def stream_means(
+    y: ArrayLike,
+    prior: Prior | str = "aib",
+    *,
+    se: ArrayLike | None = None,
+    target: float | str = 0.0,
+    sampler: str = "auto",
+    tau: float | None = None,
+    tau_scale: float | None = None,
+    draws: int | None = None,
+    chains: int = 4,
+    seed: int = 0,
+    warmup: int | None = None,
+    threads: int | None = None,
+) -> Iterator[Fit]:
+    """`fit_means`, yielding the fit so far after each chunk of draws.
+
+    se: known standard errors, a number or (p,).
+    target: the value to shrink toward, or "mean" to learn a common one.
+    tau: the global scale, or None to learn it under a half-Cauchy(0, tau_scale) prior.
+    draws: kept for each chain; None keeps 1000 and runs on until the chains converge.
+    """
+    run, prior = Run(draws, chains, seed, warmup, threads), as_prior(prior)
+    checks.one_of("sampler", sampler, ["auto"])
+    means, model, centre, unit = means_model(y, prior, se, target, tau, tau_scale)
+    names = column_names(y, len(means))
+    with one_blas_thread():
+        kernel = integrated_sampler(model, run.generator(0))
+
+    def assemble(trace: Trace) -> Fit:
+        log_tau, log_sigma, level, shapes = model.unpack(trace["point"])
+        hyper = {
+            "tau": np.exp(log_tau) if model.tau is None else np.full(log_tau.shape, model.tau),
+            "sigma": unit * np.exp(log_sigma),
+        }
+        if model.learn_target:
+            hyper["target"] = centre + unit * level
+        if isinstance(prior, AdaptivePrior):
+            hyper |= zip(prior.learned, prior.shape_values(shapes), strict=True)
+        coefficients = OnDemand(model, trace["point"], centre, unit, run)
+        acceptance = {"joint": float(trace["accepted"].mean())} if "accepted" in trace else {}
+        return Fit("means", prior, names, means, hyper, model.free, coefficients, acceptance)
+
+    return run_chains(kernel, run, assemble)
+
+
+def means_model(
+    y: Any,
+    prior: Prior,
+    se: Any = None,
+    target: float | str = 0.0,
+    tau: float | None = None,
+    tau_scale: float | None = None,
+) -> tuple[Array, MeansModel, float, float]:
+    """The observed means, the model in standard units, and the centre and unit of those."""
+    values = np.atleast_2d(checks.finite_array("y", y))
+    if values.ndim > 2 or not values.size or np.ndim(y) == 0:
+        raise ValueError(f"y must have shape (replicates, p) or (p,), not {np.shape(y)}")
+    replicates, p = values.shape
+    checks.integer("the number of means", p, 1, MAX_COORDINATES)
+    means = values.mean(axis=0)
+    if se is None:
+        unit, c, degrees = _pooled_sd(values), np.full(p, replicates**-0.5), p * (replicates - 1)
+    else:
+        errors = _standard_errors(se, y, values.shape)
+        unit = _root_mean_square(errors)
+        c, degrees = errors / unit, 0
+
+    learn_target = isinstance(target, str)
+    if learn_target and target != "mean":
+        raise ValueError(f'target must be a number or "mean", not {target!r}')
+    if learn_target and p < 3:
+        raise ValueError(f'target="mean" needs at least 3 means, not {p}')
+    centre = float(np.median(means)) if learn_target else checks.number("target", target)
+    x = (means - centre) / unit
+    if not np.abs(x / c).max() <= MAX_Z:
+        raise ValueError(
+            f"y lies {np.abs(x / c).max():.3g} standard errors from the target, above the limit "
+            f"of {MAX_Z:.0e}; check the units of y, se and target"
+        )
+    model = MeansModel(x, c, degrees, prior, *global_scale(tau, tau_scale), learn_target)
+    return means, model, centre, unit
+
+
+def _pooled_sd(values: Array) -> float:
+    if len(values) == 1:
+        raise ValueError("one row of y cannot identify sigma: give se, or two or more replicates")
+    if (values == values[0]).all():
+        raise ValueError("y has no variation between replicates, so sigma cannot be learned")
+    return _root_mean_square(values - values.mean(axis=0)) / math.sqrt(1 - 1 / len(values))
+
+
+def _standard_errors(se: Any, y: Any, shape: tuple[int, ...]) -> Array:
+    if shape[0] > 1:
+        raise ValueError(f"se goes with one row of estimates, but y has shape {shape}")
+    names = column_names(y, shape[1])
+    labelled = isinstance(se, pd.Series) and isinstance(y, pd.Series | pd.DataFrame)
+    if labelled and not se.index.equals(names):
+        if not se.index.is_unique or set(se.index) != set(names):
+            raise ValueError("se and y are labelled differently")
+        se = se[names]
+    errors = checks.positive_array("se", se)
+    if errors.shape not in ((), shape[1:]):
+        raise ValueError(f"se must be a number or have shape {shape[1:]}, not {errors.shape}")
+    if errors.max() > MAX_SE_RATIO * errors.min():
+        raise ValueError(f"the largest se may be at most {MAX_SE_RATIO:.0e} times the smallest")
+    return np.broadcast_to(errors, shape[1:])
+
+
+def _root_mean_square(values: Array) -> float:
+    largest = np.abs(values).max()
+    return float(largest * np.sqrt(np.mean((values / largest) ** 2)))

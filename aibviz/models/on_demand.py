@@ -1,0 +1,146 @@
+"""The coefficients of a normal-means fit, drawn from the hyperparameters when asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from aibviz.arrays import Array, Indices
+from aibviz.models.chains import Run
+from aibviz.models.fit import Statistic
+from aibviz.models.memory import require_room
+from aibviz.models.threads import in_threads
+from aibviz.priors.components import NORMAL
+from aibviz.samplers.conditionals import draw_coordinates
+from aibviz.samplers.means import MeansModel
+
+_BLOCK_NUMBERS = 4_000_000  # draws x coordinates made at once
+_SAMPLE = 2**31  # a stream of random numbers that no block uses
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Draws for some coordinates. Arrays are (draws, coordinates), in the user's units."""
+
+    owner: "OnDemand"
+    x: Array
+    c: Array
+    points: Array
+    stream: tuple[int, ...]
+
+    @cached_property
+    def _drawn(self) -> tuple[Array, Array]:
+        model, rng = self.owner.model, self.owner.run.generator(2, *self.stream)
+        return draw_coordinates(rng, model.prior, self.x, self.c, model.unpack(self.points))
+
+    def __getitem__(self, key: str) -> Array:
+        w, theta = self._drawn
+        log_tau, _, target, _ = self.owner.model.unpack(self.points[:, None])
+        if key == "theta":
+            return self.owner.unit * theta + (self.owner.centre + self.owner.unit * target)
+        return special.expit(-w) if key == "kappa" else w - 2 * (log_tau - np.log(self.c))
+
+    def moments(self) -> Array:
+        """Averages of conditional moments, which have less noise than those of the draws."""
+        model = self.owner.model
+        _, log_sigma, target, _ = model.unpack(self.points[:, None])
+        se = np.exp(log_sigma) * self.c
+        means, variances = model.prior.component.moments((self.x - target) / se, self._drawn[0])
+        means = target + se * means
+        sd = np.sqrt((se**2 * variances).mean(axis=0) + means.var(axis=0))
+        return self.owner.unit * np.column_stack([means.mean(axis=0), sd]) + [self.owner.centre, 0]
+
+
+@dataclass(frozen=True)
+class OnDemand:
+    model: MeansModel
+    points: Array  # (chains, draws, free)
+    centre: float
+    unit: float
+    run: Run
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        normal = self.model.prior.component is NORMAL
+        return ("theta", "kappa", "log_lambda") if normal else ("theta",)
+
+    @property
+    def _pooled(self) -> Array:
+        return np.concatenate(list(self.points))
+
+    def draws(self, key: str) -> Array:
+        shape = (*self.points.shape[:2], len(self.model.x))
+        advice = "use fit.summary() or fit.sample(n), which need little, or ask for fewer draws"
+        require_room(np.prod(shape, dtype=float), advice)
+        out = np.empty((shape[0] * shape[1], shape[2]))
+
+        def fill(block: _Block, columns: slice) -> None:
+            out[:, columns] = block[key]
+
+        self._each_block(self.model.x, self.model.c, fill)
+        return out.reshape(shape)
+
+    def sample(self, which: Indices) -> dict[str, Array]:
+        require_room(5.0 * len(which) * len(self.model.x), "ask for a smaller sample")
+        block = _Block(self, self.model.x, self.model.c, self._pooled[which], (_SAMPLE,))
+        return {key: block[key] for key in self.keys}
+
+    def describe(self, key: str, statistic: Statistic) -> Array:
+        def of(block: _Block) -> Array:
+            draws = np.ascontiguousarray(block[key].T).reshape(-1, *self.points.shape[:2])
+            pieces = np.array_split(draws, max(1, min(len(draws), draws.size // 100_000)))
+            return np.vstack([statistic(piece) for piece in pieces])
+
+        return self._per_coordinate(of)
+
+    def moments(self) -> tuple[Array, Array]:
+        mean, sd = self._per_coordinate(_Block.moments).T
+        return mean, sd
+
+    def _each_block(self, x: Array, c: Array, work: Callable[[_Block, slice], object]) -> list:
+        points = self._pooled
+        width = max(1, _BLOCK_NUMBERS // len(points))
+
+        def one(first: int) -> object:
+            columns = slice(first, first + width)
+            return work(_Block(self, x[columns], c[columns], points, (first,)), columns)
+
+        return in_threads(one, range(0, len(x), width), self.run.workers if len(x) > width else 1)
+
+    def _per_coordinate(self, of: Callable[[_Block], Array]) -> Array:
+        """A posterior depends on a coordinate only through z and c, and smoothly. So when p is
+        large, draw at a lattice of (z, c) and interpolate between its corners."""
+        model = self.model
+        cells = (
+            _cells(model.z, lambda z: np.arcsinh(z / model.knee), lambda r: model.knee * np.sinh(r), 0.08 / model.knee),
+            _cells(model.c, np.log, np.exp, 0.1),
+        )  # fmt: skip
+        (z, z_index, z_share), (c, c_index, c_share) = cells
+        offsets = np.array([0, 1, len(z), len(z) + 1])[: 2 * min(len(c), 2)]
+        lower_corner = c_index * len(z) + z_index
+        nodes = np.unique(np.unique(lower_corner)[:, None] + offsets)
+        direct = len(nodes) > len(model.x) / 4
+        at_c = model.c if direct else c[nodes // len(z)]
+        at_x = model.x if direct else z[nodes % len(z)] * at_c
+        values = np.vstack(self._each_block(at_x, at_c, lambda block, _: of(block)))
+        if direct:
+            return values
+        result = np.zeros((len(model.x), values.shape[1]))
+        shares = (along * across for across in (1 - c_share, c_share) for along in (1 - z_share, z_share))
+        for offset, share in zip(offsets, shares, strict=False):
+            result += share[:, None] * values[np.searchsorted(nodes, lower_corner + offset)]
+        return result
+
+
+def _cells(
+    values: Array, forward: Callable[[Array], Array], back: Callable[[Array], Array], step: float
+) -> tuple[Array, Indices, Array]:
+    """Nodes even on a transformed scale, each value's node below, and its way to the next."""
+    if values.min() == values.max() and forward is np.log:
+        return values[:1], np.zeros(len(values), np.intp), np.zeros(len(values))
+    below = np.floor(forward(values) / step)
+    lattice = np.unique(np.unique(below)[:, None] + [0, 1])
+    nodes, index = back(step * lattice), np.searchsorted(lattice, below)
+    return nodes, index, (values - nodes[index]) / (nodes[index + 1] - nodes[index])

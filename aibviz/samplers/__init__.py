@@ -1,0 +1,1 @@
+"""Samplers and their jitted kernels: arrays and a Generator in, arrays out."""

@@ -1,0 +1,164 @@
+"""Exact, independent draws of each coordinate's lambda and theta given the hyperparameters.
+
+Log lambda is drawn from quadrature nodes that are shifted at random for each draw. The sum over
+the nodes does not depend on the shift, so each coordinate gets the continuous law.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+from scipy import special
+
+from aibviz.arrays import Array, softplus
+from aibviz.priors import AdaptivePrior, Prior
+from aibviz.priors.components import NORMAL
+from aibviz.samplers.marginals import MARGIN, conditional_steps
+
+_FINEST_STEP = 0.05
+_LEVEL_WIDTH = 0.4  # coordinates whose log standard errors are this close share their nodes
+_BINS, _BINS_PER_ROOT, _TRIES = 256, 6.0, 6
+_DRAWS_AT_ONCE = 250
+
+
+def draw_coordinates(
+    rng: Generator, prior: Prior, x: Array, c: Array, hyper: tuple[Array, Array, Array, Array]
+) -> tuple[Array, Array]:
+    """w = log(tau^2 lambda / c^2) and theta, both (draws, p); `hyper` is from `unpack`."""
+    log_tau, log_sigma, target, shapes = hyper
+    w, theta = np.empty((2, len(log_tau), len(x)))
+    levels = np.floor(np.log(c / c.min()) / _LEVEL_WIDTH)
+    for level in np.unique(levels):
+        members = np.flatnonzero(levels == level)
+        unit = c[members].min()
+        s, scale = 2 * (log_tau - math.log(unit)), np.exp(log_sigma) * unit
+        sizes = (np.abs(x[members]) + np.abs(target).max()) / scale.min()
+        step, smooth = _shared_step(prior, sizes, s)
+        shared, alone = members[smooth], members[~smooth]
+        for first in range(0, len(s), _DRAWS_AT_ONCE):
+            rows = slice(first, first + _DRAWS_AT_ONCE)
+            if shared.size:
+                nodes, masses = _nodes(rng, prior, s[rows], shapes[rows], sizes[smooth].max(), step)
+                _draw(
+                    rng, nodes, masses - softplus(nodes) / 2, special.expit(-nodes),
+                    special.expit(nodes), shared, x, (c / unit) ** 2,
+                    np.ascontiguousarray(target[rows]), scale[rows], w[rows], theta[rows],
+                )  # fmt: skip
+            if alone.size:
+                se = np.exp(log_sigma[rows, None]) * c[alone]
+                z, tau = (x[alone] - target[rows, None]) / se, np.exp(log_tau[rows, None]) / c[alone]
+                w[rows, alone] = drawn = _draw_alone(rng, prior, z, tau)
+                theta[rows, alone] = se * prior.component.draw_posterior(rng, z, drawn)
+    return w, theta
+
+
+def _shared_step(prior: Prior, sizes: Array, s: Array) -> tuple[float, np.ndarray]:
+    """The spacing of shared nodes, and which coordinates they can serve."""
+    if prior.component is not NORMAL or math.isfinite(prior.tail_index) or not prior.has_density:
+        return prior.step, np.full(len(sizes), prior.component is NORMAL)
+
+    # Under light tails, the larger the observation, the narrower the posterior of its lambda.
+    def spread(y: Array, w: Array, weights: Array) -> tuple[Array]:
+        w = np.maximum(w, -1e6)
+        return (np.sqrt(np.vecdot(weights, (w - np.vecdot(weights, w)[:, None]) ** 2)),)
+
+    probes = np.geomspace(1, 1 + sizes.max(), 12)
+    taus = np.exp(np.quantile(s, [0, 0.5, 1]) / 2)[:, None]
+    needed = np.minimum.accumulate(prior.observe(probes, taus, spread)[1].min(axis=0))
+    needed = needed[np.searchsorted(probes, sizes)]
+    smooth = needed >= min(_FINEST_STEP, prior.step / 2)
+    return needed[smooth].min(initial=prior.step), smooth
+
+
+def _nodes(
+    rng: Generator, prior: Prior, s: Array, shapes: Array, largest: float, step: float
+) -> tuple[Array, Array]:
+    """Nodes in w and their log prior masses, both (draws, nodes)."""
+    grid = prior.grid(-2 - s.max(), math.log1p(largest**2) + 1 - s.min())
+    grid = replace(grid, low=grid.low - MARGIN, high=grid.high + MARGIN, reach_right=60.0)
+    if isinstance(prior, AdaptivePrior):
+        step = conditional_steps(prior, shapes).min()
+        grid = replace(grid, reach_left=60 + 30 / prior.exponents(shapes)[1].min())
+    u, slope = grid.at(grid.steps(step) + step * rng.random((len(s), 1)))
+    if isinstance(prior, AdaptivePrior):
+        masses = prior.conditional_logpdf(u, shapes) + np.log(step * slope)
+    elif prior.has_density:
+        masses = prior.mixing_logpdf(u) + np.log(step * slope)
+    else:
+        u = masses = np.empty((len(s), 0))
+    for place, weight in prior.atoms:
+        u = np.column_stack([u, np.full(len(s), place)])
+        masses = np.column_stack([masses, np.full(len(s), math.log(weight))])
+    return u + s[:, None], masses
+
+
+def _draw_alone(rng: Generator, prior: Prior, z: Array, tau: Array) -> Array:
+    """From each observation's own adaptive nodes: slower, but it serves any prior."""
+
+    def pick(y: Array, w: Array, weights: Array) -> tuple[Array]:
+        chosen = (weights.cumsum(axis=1)[:, :-1] < rng.random((len(y), 1))).sum(axis=1)
+        return (np.broadcast_to(w, weights.shape)[np.arange(len(y)), chosen],)
+
+    return prior.observe(z, tau, pick)[1]
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _accumulate(out: Array) -> None:
+    """Turn log weights into cumulative weights."""
+    top, total = -np.inf, 0.0
+    for value in out:
+        top = max(top, value)
+    for j in range(len(out)):
+        if out[j] > top - 30:
+            total += math.exp(out[j] - top)
+        out[j] = total
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _pick(cumulative: Array, row: int, uniform: float) -> int:
+    mark, count = uniform * cumulative[row, -1], 0
+    for j in range(cumulative.shape[1] - 1):
+        count += cumulative[row, j] <= mark
+    return count
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _draw(
+    rng: Generator, nodes: Array, base: Array, kappa: Array, kept: Array, members: np.ndarray,
+    x: Array, noise: Array, target: Array, scale: Array, w_out: Array, theta_out: Array,
+) -> None:  # fmt: skip
+    """Rejection sampling: coordinates of similar size share the table of a slightly smaller one.
+
+    `noise` is each coordinate's variance in the units of the nodes, and at least 1.
+    """
+    count = nodes.shape[1]
+    tables, filled = np.empty((_BINS + 1, count)), np.full(_BINS, -1)
+    log_noise, inverse_se = np.log(noise), 1 / np.sqrt(noise)
+    for d in range(len(nodes)):
+        for i in members:
+            z, extra = (x[i] - target[d]) / scale[d], noise[i] - 1
+            k = int(min(_BINS_PER_ROOT * math.sqrt(abs(z) * inverse_se[i]), _BINS - 1))
+            floor = (k / _BINS_PER_ROOT) ** 4
+            if filled[k] != d:
+                filled[k] = d
+                for j in range(count):
+                    tables[k, j] = base[d, j] - kappa[d, j] * floor / 2
+                _accumulate(tables[k])
+            for _ in range(_TRIES):
+                j = _pick(tables, k, rng.random())
+                ratio = 1 + extra * kappa[d, j]
+                cost = kappa[d, j] * (z * z / ratio - floor) + (math.log(ratio) if extra else 0.0)
+                if 2 * rng.standard_exponential() >= cost:
+                    break
+            else:
+                for j in range(count):
+                    ratio = 1 + extra * kappa[d, j]
+                    tables[-1, j] = base[d, j] - (kappa[d, j] * z * z / ratio + math.log(ratio)) / 2
+                _accumulate(tables[-1])
+                j = _pick(tables, _BINS, rng.random())
+            share = kept[d, j] / (1 + extra * kappa[d, j])
+            w_out[d, i] = nodes[d, j] - log_noise[i]
+            sd = math.sqrt(share * noise[i])
+            theta_out[d, i] = scale[d] * (share * z + sd * rng.standard_normal())

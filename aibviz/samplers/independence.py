@@ -1,0 +1,93 @@
+"""Independence Metropolis for a posterior of a few dimensions that is cheap in batches.
+
+The proposal is learned once, by tempering from a wide guess, and then held fixed.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+
+from aibviz.arrays import Array, Indices, normalise
+from aibviz.samplers.mixture import Mixture
+
+LogDensity = Callable[[Array], Array]  # (points, dimensions) -> (points,)
+State = tuple[Array, float]  # a point, and the log of posterior over proposal there
+
+_POINTS_PER_DIMENSION, _MAX_ROUNDS, _MAX_THINNING = 350, 80, 40
+
+
+@dataclass(frozen=True)
+class Independence:
+    log_density: LogDensity
+    proposal: Mixture
+    thinning: int
+
+    def start(self, rng: Generator) -> State:
+        nowhere = (self.proposal.means[0], -math.inf)
+        return self.walk(nowhere, rng, 20)[0]
+
+    def walk(self, state: State, rng: Generator, draws: int) -> tuple[State, Array, Array]:
+        """The new state, the draws, and the share of proposals accepted before each."""
+        points = self.proposal.draw(rng, draws * self.thinning)
+        ratios = np.append(state[1], self.log_density(points) - self.proposal.logpdf(points))
+        held = _accept(ratios, rng.standard_exponential(len(ratios)))
+        accepted = (np.diff(held) > 0).reshape(draws, -1).mean(axis=1)
+        kept = np.vstack([state[0], points])[held[self.thinning :: self.thinning]]
+        return (kept[-1], ratios[held[-1]]), kept, accepted
+
+
+@njit(nogil=True, cache=True)
+def _accept(ratios: Array, exponentials: Array) -> Indices:
+    held = np.zeros(len(ratios), np.intp)
+    for i in range(1, len(ratios)):
+        held[i] = i if ratios[i] + exponentials[i] > ratios[held[i - 1]] else held[i - 1]
+    return held
+
+
+def adapt(log_density: LogDensity, guess: Mixture, rng: Generator) -> Independence:
+    """Learn a proposal. `guess` should be wider than the posterior."""
+    size = _POINTS_PER_DIMENSION * guess.means.shape[1]
+    proposal, power, efficiency = guess, 0.0, 0.0
+    pool: list[tuple[Array, Array]] = []
+    for _ in range(_MAX_ROUNDS):
+        points = proposal.draw(rng, size)
+        target = log_density(points)
+        points, target = points[np.isfinite(target)], target[np.isfinite(target)]
+        wide = guess.logpdf(points)
+        base, gain = wide - proposal.logpdf(points), target - wide
+        power = _next_power(base, gain, power)
+        weights = normalise(base + power * gain)[0]
+        before, efficiency = efficiency, _effective(weights) / size
+        # A few huge weights would make the next proposal collapse onto their points.
+        weights = np.minimum(weights, np.sort(weights)[-points.shape[1] - 4]) + 1e-300
+        weights /= weights.sum()
+        if power < 1:
+            proposal = Mixture.fit(points, weights, rng)
+            continue
+        pool = [*pool[-3:], (points, weights * _effective(weights))]
+        points, weights = (np.concatenate(part) for part in zip(*pool, strict=True))
+        proposal = Mixture.fit(points, weights / weights.sum(), rng)
+        if len(pool) > 1 and (efficiency > 0.7 or (len(pool) > 3 and 0.15 < efficiency < 1.1 * before)):
+            break
+    return Independence(log_density, proposal, min(_MAX_THINNING, math.ceil(1.6 / efficiency)))
+
+
+def _effective(weights: Array) -> float:
+    return float(1 / (weights @ weights))
+
+
+def _next_power(base: Array, gain: Array, power: float) -> float:
+    """The largest power of the posterior that the current points can still represent."""
+    if power == 1:
+        return 1.0
+    powers = power + (1 - power) * np.append(0, np.geomspace(1e-3 * max(power, 1e-9), 1, 48))
+    weights = normalise(base + powers[:, None] * gain)[0]
+    effective = 1 / np.vecdot(weights, weights)
+    enough = np.flatnonzero(effective >= max(0.3 * effective[0], 0.08 * len(base)))
+    if not enough.size:
+        return power
+    return 1.0 if enough[-1] == len(powers) - 1 else float(powers[enough[-1]])

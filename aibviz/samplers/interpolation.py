@@ -1,0 +1,59 @@
+"""Cubic interpolation on even lattices, in both directions."""
+
+import math
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from aibviz.arrays import Array, Indices
+
+KNEE = 4.0  # tables are even in asinh(z / KNEE): in z near zero, and in log z far out
+
+
+def cubic_weights(position: Array) -> tuple[Indices, Array]:
+    """The four lattice points around each position, and their Lagrange weights: both (n, 4)."""
+    below = np.floor(position)
+    weights = np.stack(_lagrange.py_func(position - below), axis=-1)
+    return below.astype(np.intp)[:, None] + np.arange(-1, 3), weights
+
+
+def spread(values: Array, step: float) -> tuple[Array, sparse.csr_array]:
+    """Nodes, and a matrix S with f(values) = S @ f(nodes) for any smooth f.
+
+    The nodes are the distinct values themselves where a lattice would need more.
+    """
+    distinct, index = np.unique(values, return_inverse=True)
+    cells = np.unique(np.floor(distinct / step))
+    lattice = np.unique(cells[:, None] + np.arange(-1, 3))
+    nodes, weights = distinct, np.ones((len(values), 1))
+    if len(lattice) < len(distinct):
+        around, weights = cubic_weights(values / step)
+        nodes, index = step * lattice, np.searchsorted(lattice, around[:, :1]) + np.arange(4)
+    starts = weights.shape[1] * np.arange(len(values) + 1)
+    return nodes, sparse.csr_array((weights.ravel(), index.ravel(), starts))
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _lagrange(t: Array) -> tuple[Array, Array, Array, Array]:
+    inner, outer = t * (t - 1) / 6, (t + 1) * (t - 2) / 2
+    return inner * (2 - t), outer * (t - 1), -outer * t, inner * (t + 1)
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def weighted_sums(
+    tables: Array, spacing: float, z: Array, counts: Array, shifts: Array, scales: Array
+) -> Array:
+    """Sum of counts x f_d((z - shift_d) scale_d), for even functions f_d tabulated by row."""
+    sums = np.zeros(len(tables))
+    for d in range(len(tables)):
+        table, total = tables[d], 0.0
+        for k in range(len(z)):
+            x = abs(z[k] - shifts[d]) * scales[d] / KNEE
+            position = math.log(x + math.sqrt(1 + x * x)) / spacing
+            i = int(position)
+            a, b, c, e = _lagrange(position - i)
+            value = a * table[abs(i - 1)] + b * table[i] + c * table[i + 1] + e * table[i + 2]
+            total += counts[k] * value
+        sums[d] = total
+    return sums

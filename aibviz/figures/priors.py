@@ -31,7 +31,7 @@ class View:
     y: Spec
     top: float
     poles: Callable[[Prior], list[float]] = lambda prior: []
-    mirror: int = 0  # 1 for an even curve, -1 for an odd one: only half is computed
+    even: bool = False  # the grid is then the right half
     diagonal: bool = False
 
 
@@ -45,19 +45,19 @@ KAPPA = View(
     "kappa_pdf",
     np.union1d(expit(np.linspace(-12, 12, 72)), np.linspace(0.02, 0.98, 81)),
     axis("κ  (0: left alone, 1: shrunk to zero)", (-0.02, 1.02)),
-    axis("density", (0, 4.2), dtick=1),
-    top=4.2,
+    axis("density", (0, 5.2), dtick=1),
+    top=5.2,
     poles=_kappa_poles,
 )
 THETA = View(
     "Density of θ",
     "theta_pdf",
-    np.concatenate([[0], np.geomspace(1e-4, 0.25, 28), np.linspace(0.3, 4, 48)]),
-    axis("θ", (-4, 4)),
-    axis("density", (0, 1.05)),
-    top=1.05,
+    np.concatenate([[0], np.geomspace(1e-4, 0.25, 28), np.linspace(0.3, 3, 46)]),
+    axis("θ", (-3, 3)),
+    axis("density", (0, 1.6), dtick=0.5),
+    top=1.6,
     poles=lambda prior: [0] if prior.has_pole else [],
-    mirror=1,
+    even=True,
 )
 TAILS = View(
     "Tails of θ, on log scales",
@@ -71,10 +71,9 @@ RULE = View(
     "Shrinkage rule",
     "posterior_mean",
     np.linspace(0, 8, 65),
-    axis("observation y  (dotted: no shrinkage)", (-8, 8), dtick=2),
-    axis("E[θ | y]", (-8, 8), dtick=4),
+    axis("observation y  (dotted: no shrinkage)", (0, 8), dtick=1),
+    axis("E[θ | y]", (0, 8), dtick=2),
     top=8,
-    mirror=-1,
     diagonal=True,
 )
 VIEWS = (KAPPA, THETA, TAILS, RULE)
@@ -84,8 +83,8 @@ VIEWS = (KAPPA, THETA, TAILS, RULE)
 def curve(view: View, prior: Prior, tau: float) -> tuple[Values, Values]:
     """The exact points of a curve. Cached, so that a drag computes only the curve that moves."""
     x, y = view.grid, getattr(prior, view.method)(view.grid, tau)
-    if view.mirror:
-        return np.concatenate([-x[:0:-1], x]), np.concatenate([view.mirror * y[:0:-1], y])
+    if view.even:
+        return np.concatenate([-x[:0:-1], x]), np.concatenate([y[:0:-1], y])
     return x, y
 
 
@@ -97,7 +96,7 @@ def curve_styles(priors: Sequence[Prior]) -> list[Style]:
 
 def curves_chart(view: View, priors: Sequence[Prior], tau: float) -> Spec:
     """One view of several priors. A curve with a pole leaves the chart at an arrow marked ∞."""
-    traces = [line([-8, 8], [-8, 8], "No shrinkage", BASELINE)] if view.diagonal else []
+    traces = [line(view.grid, view.grid, "No shrinkage", BASELINE)] if view.diagonal else []
     for prior, style in reversed(list(zip(priors, curve_styles(priors), strict=True))):
         x, y = curve(view, prior, tau)
         poles = view.poles(prior)
@@ -105,10 +104,8 @@ def curves_chart(view: View, priors: Sequence[Prior], tau: float) -> Spec:
             off_pole = ~np.isin(x, poles)
             at = np.searchsorted(x[off_pole], poles)
             x, y = np.insert(x[off_pole], at, poles), np.insert(y[off_pole], at, 2 * view.top)
-        traces += [
-            line(x, y, prior.label, style, hovertemplate="%{x:.3~g}, %{y:.3~g}"),
-            _pole_arrows(poles, view.top, style),
-        ]
+            traces.append(_pole_arrows(poles, view.top, style))
+        traces.append(line(x, y, prior.label, style, hovertemplate="%{x:.3~g}, %{y:.3~g}"))
     return figure(view.title, traces, view.x, view.y, showlegend=False)
 
 
@@ -123,8 +120,7 @@ def map_chart(priors: Sequence[Prior]) -> Spec:
             "color": style.color,
             "line": {"width": style.width},
         }
-        hover = {"hoverinfo": "name", "cliponaxis": False}
-        traces.append(points([a], [b], prior.label, style, marker=ring, **hover))
+        traces.append(points([a], [b], prior.label, style, marker=ring, hoverinfo="name"))
     ticks = {
         "tickvals": [0.01, 0.1, 0.5, 2, 10, _OFF_THE_MAP],
         "ticktext": ["0.01", "0.1", "½", "2", "10", "∞"],
@@ -142,7 +138,7 @@ def map_chart(priors: Sequence[Prior]) -> Spec:
             _region(MAP_LIMITS[1], 0.5, "rgba(86,180,233,0.20)"),
         ],
         annotations=[
-            _caption("Cauchy or<br>heavier tails", x=0, y=0.9, xanchor="left", align="left"),
+            _caption("Cauchy or<br>heavier tails", x=0.02, y=0.9, xanchor="left", align="left"),
             _caption("Pole at θ = 0", x=1, y=0.05, xanchor="right"),
         ],
     )
@@ -188,8 +184,8 @@ def _named_priors() -> Spec:
         Style(GREY),
         mode="markers+text",
         marker={"color": colors, "size": 9, "line": {"color": PAPER, "width": 1}},
-        text=[f" {plain(prior.name.upper())} " for prior in places.values()],
-        textposition=["top right" if x < 1 else "top left" for x in a],
+        text=[f"  {plain(prior.name.upper())}  " for prior in places.values()],
+        textposition=["middle left" if x in (0.5, _OFF_THE_MAP) else "middle right" for x in a],
         hovertext=[plain(prior.label) for prior in places.values()],
         hoverinfo="text",
         showlegend=False,

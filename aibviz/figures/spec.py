@@ -35,7 +35,7 @@ def array(values: ArrayLike) -> Spec:
 
 def line(x: ArrayLike, y: ArrayLike, name: str, style: Style, **extra: Any) -> Spec:
     """A curve. `extra` adds or replaces Plotly trace attributes."""
-    stroke = {"color": style.color, "dash": style.dash, "width": style.width}
+    stroke = {"color": style.color, "dash": style.dash, "width": style.width, "simplify": False}
     return _scatter(x, y, name) | {"mode": "lines", "line": stroke} | extra
 
 

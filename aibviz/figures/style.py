@@ -12,7 +12,7 @@ PAPER = "var(--st-background-color)"
 GREY = "#858b94"
 
 # Okabe and Ito's colour-blind safe hues and two more, at a lightness that shows on both
-# white and black. The lengths are coprime, so no two of 56 priors share colour and dash.
+# white and black. A colour that comes round again does so with another dash.
 COLORS = ("#d55e00", "#1a7fd0", "#009e73", "#c76ba0", "#bf8600", "#2f9fc4", "#8b6fd6", "#7f9128")
 DASHES = (
     "solid",
@@ -45,7 +45,7 @@ def series_style(index: int) -> Style:
     """The style of the `index`-th of several series that are not priors, such as chains."""
     return Style(
         COLORS[index % len(COLORS)],
-        DASHES[index % len(DASHES)],
+        DASHES[(index + index // len(COLORS)) % len(DASHES)],
         symbol=SYMBOLS[index % len(SYMBOLS)],
     )
 
@@ -81,7 +81,7 @@ def _variant(style: Style, repeat: int) -> Style:
     dashes = list(dict.fromkeys((style.dash, *DASHES)))
     symbols = list(dict.fromkeys((style.symbol, *SYMBOLS)))
     toward = 255 if repeat % 2 else 0
-    shade = bytes(round(0.75 * part + 0.25 * toward) for part in bytes.fromhex(style.color[1:]))
+    shade = bytes(round(0.7 * part + 0.3 * toward) for part in bytes.fromhex(style.color[1:]))
     return Style(
         f"#{shade.hex()}", dashes[repeat % len(dashes)], symbol=symbols[repeat % len(symbols)]
     )

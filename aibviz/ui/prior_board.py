@@ -6,12 +6,13 @@ Its query holds `prior`, `tau` and `pins`. A slider adds its own parameter, such
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from aibviz.figures.priors import VIEWS, curve_styles, curves_chart, map_chart
 from aibviz.priors import CATALOGUE, Parameter, Prior, get_prior
 from aibviz.ui.boards import Button, Frame, LegendEntry, Slider, slider
 from aibviz.ui.controls import remembered
-from aibviz.ui.settings import Choice, Number, OnePrior, PriorList, Query, encode
+from aibviz.ui.settings import Choice, Number, OnePrior, PriorList, Query, Setting, encode
 
 
 def _setting(name: str, parameter: Parameter) -> Number | Choice:
@@ -31,7 +32,7 @@ def _setting(name: str, parameter: Parameter) -> Number | Choice:
     )
 
 
-def _settings(prior: Prior) -> list[Number | Choice]:
+def _settings(prior: Prior) -> list[Setting[Any]]:
     return [_setting(name, parameter) for name, parameter in prior.parameters().items()]
 
 

@@ -30,7 +30,7 @@ def show_method(selection: Selection) -> None:
     """The model, and the formula and source of each family on show."""
     with st.expander("Formulas and method"):
         st.markdown(METHOD)
-        for family in dict.fromkeys(map(type, selection.priors)):
+        for family in dict.fromkeys(type(prior) for prior in selection.priors):
             st.markdown(f"**{family.title}** · {literal(family.source)}\n\n${family.formula}$")
 
 
@@ -61,9 +61,9 @@ tau = {selection.tau!r}
 curves = {{
     prior.label: {{
         "kappa": prior.kappa_pdf(np.linspace(0.01, 0.99, 99), tau),
-        "theta": prior.theta_pdf(np.linspace(-4, 4, 160), tau),
+        "theta": prior.theta_pdf(np.linspace(-3, 3, 121), tau),
         "tails": prior.theta_pdf(np.geomspace(1, 100, 50), tau),
-        "rule": prior.posterior_mean(np.linspace(-8, 8, 129), tau),
+        "rule": prior.posterior_mean(np.linspace(0, 8, 65), tau),
     }}
     for prior in priors
 }}

@@ -7,7 +7,7 @@ const LAYOUT = `
   <div class="aib-top"><p class="aib-lead"></p><div class="aib-presets" role="group" aria-label="Presets"></div></div>
   <div class="aib-choices" role="group" aria-label="Choices"></div>
   <div class="aib-sliders"></div>
-  <div class="aib-main"><div class="aib-legend"></div><div class="aib-grid"></div><p class="aib-readout"></p></div>
+  <div class="aib-main"><div class="aib-grid"></div><div class="aib-legend"></div><p class="aib-readout"></p></div>
   <div class="aib-side"></div>`;
 
 const boards = new WeakMap();

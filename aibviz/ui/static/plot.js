@@ -93,7 +93,7 @@ const AXIS = {
   linecolor: "rgba(133,139,148,0.7)",
   showline: true,
   zeroline: false,
-  title: { standoff: 6 },
+  title: { standoff: 6, font: { size: 15 } },
 };
 const TEMPLATE = {
   layout: {

@@ -1,0 +1,65 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+
+def box(page, label):
+    return page.get_by_role("spinbutton", name=f"{label}, exact value", exact=True)
+
+
+def curve(page):
+    """The drawn path of the prior in hand, on the first chart."""
+    return page.locator(".aib-main .aib-plot").first.locator("path.js-line").last
+
+
+def test_curves_follow_a_drag_and_the_link_follows_its_release(page):
+    page.goto("/?a=1&b=3")
+    expect(page).to_have_url(re.compile(r"\?prior=ib"))
+    link, before = page.url, curve(page).get_attribute("d")
+    expect(page.locator(".aib-readout")).to_be_in_viewport(ratio=1)
+
+    track = page.get_by_role("slider", name="M = a + b").bounding_box()
+    middle = track["y"] + track["height"] / 2
+    page.mouse.move(track["x"] + 1, middle)
+    page.mouse.down()
+    page.mouse.move(track["x"] + track["width"], middle, steps=10)
+    expect(box(page, "a")).to_have_value("12.5")
+    expect(box(page, "N = a / M")).to_have_value("0.25")
+    expect(curve(page)).not_to_have_attribute("d", before)
+    assert page.url == link
+
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"12\.5.*37\.5"))
+    dragged = curve(page).get_attribute("d")
+    page.reload()
+    expect(curve(page)).to_have_attribute("d", dragged)
+
+
+def test_keyboard_pins_and_a_visit_to_another_page(page):
+    page.goto("/")
+    page.get_by_role("button", name="Pin", exact=True).press("Enter")
+    page.get_by_role("slider", name="τ").press("ArrowRight")
+    box(page, "b").fill("2")
+    box(page, "b").press("Enter")
+    expect(box(page, "M = a + b")).to_have_value("2.5")
+    expect(page).to_have_url(re.compile(r"b%3D2.*pins=de%3Bib&tau=1\.1"))
+    link = page.url
+
+    page.get_by_role("link", name="Simulate").click()
+    expect(page.locator(".aib-board")).to_have_count(0)
+    page.get_by_role("link", name="Priors").click()
+    expect(box(page, "b")).to_have_value("2")
+    expect(page).to_have_url(link)
+
+
+@pytest.mark.parametrize(
+    ("button", "content"),
+    [("SVG", b"Double exponential"), ("PNG", b"\x89PNG"), ("Download CSV", b"prior,tau,curve")],
+)
+def test_downloads(page, button, content):
+    page.goto("/")
+    expect(curve(page)).to_be_attached()
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).first.click()
+    assert content in download.value.path().read_bytes()

@@ -1,0 +1,49 @@
+import base64
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from aibviz.figures.priors import KAPPA, THETA, VIEWS, curves_chart, map_chart
+from aibviz.priors import CATALOGUE, get_prior, parse_prior
+
+
+def numbers(packed):
+    return np.frombuffer(base64.b64decode(packed["bdata"]), "<f4")
+
+
+def test_plotly_accepts_every_chart():
+    priors = [get_prior(name) for name in CATALOGUE] + [get_prior("ib", a=2)]
+    for spec in [map_chart(priors), *(curves_chart(view, priors, 1.0) for view in VIEWS)]:
+        assert len(go.Figure(spec).data) >= len(priors)
+
+
+def test_the_drawn_curve_is_the_density():
+    [curve] = curves_chart(THETA, [get_prior("de")], 2.0)["data"]
+    theta = numbers(curve["x"])
+    assert theta[0] == -theta[-1]
+    assert numbers(curve["y"]) == pytest.approx(np.exp(-np.abs(theta) / 2) / 4, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("view", "spec", "poles"),
+    [
+        (KAPPA, "hs", [0, 1]),
+        (KAPPA, "sb", [0]),
+        (KAPPA, "neg", []),
+        (THETA, "hs", [0]),
+        (THETA, "sb", []),
+    ],
+)
+def test_poles_are_marked_and_leave_the_chart_however_narrow(view, spec, poles):
+    *arrows, curve = curves_chart(view, [parse_prior(spec)], 100.0)["data"]
+    x, y = numbers(curve["x"]), numbers(curve["y"])
+    assert [at for arrow in arrows for at in numbers(arrow["x"])] == poles
+    assert np.isfinite(y).all()
+    assert (np.diff(x) >= 0).all()
+    assert [y[x == pole].item() > view.top for pole in poles] == [True] * len(poles)
+
+
+def test_the_map_puts_a_across_and_b_up():
+    point = map_chart([get_prior("ib", a=0.25, b=4)])["data"][-1]
+    assert (numbers(point["x"]).item(), numbers(point["y"]).item()) == (0.25, 4)

@@ -1,0 +1,66 @@
+from streamlit.testing.v1 import AppTest
+
+
+def script():
+    import streamlit as st
+
+    from aibviz.priors import get_prior
+    from aibviz.ui import settings as s
+    from aibviz.ui.controls import control, open_page, write
+
+    size = s.Integer("p", "Size", 100, "", 1, 5000, slider=(10, 500))
+    declared = [
+        size,
+        s.Number("tau", "τ", 1.0, "", 1e-3, 1e3, log=True, slider=(0.01, 100)),
+        s.Number("noise", "Noise", 2.0, "", 0.1, 10),
+        s.Flag("fixed", "Fixed", False, ""),
+        s.Choice("view", "View", "x", "", {"x": "Ex", "y": "Why"}),
+        s.PriorList("priors", "Priors", (get_prior("hs"),), ""),
+    ]
+    open_page(st.session_state.get("wanted", "first"), declared)
+    st.session_state["values"] = {setting.name: control(setting) for setting in declared}
+    st.button("Preset", on_click=write, args=([(size, 20)],))
+
+
+def opened(**query):
+    page = AppTest.from_function(script, default_timeout=60)
+    page.query_params.update(query)
+    page.run()
+    assert not page.exception
+    return page
+
+
+def link(page):
+    return {k: v if isinstance(v, str) else v[-1] for k, v in page.query_params.items()}
+
+
+def test_widgets_show_the_link_even_beyond_the_slider():
+    page = opened(p="2000", tau="0.0042", fixed="1", priors="ib(a=0.3)")
+    assert page.slider[0].value == 2000
+    assert page.select_slider[0].value == 0.0042
+    assert page.toggle[0].value is True
+    assert page.multiselect[0].value == ["ib(a=0.3)"]
+
+
+def test_widgets_and_presets_write_the_link():
+    page = opened()
+    page.number_input[0].set_value(3.5).run()
+    page.selectbox[0].select("y").run()
+    page.multiselect[0].select("sb").run()
+    page.button[0].click().run()
+    assert link(page) == {"noise": "3.5", "view": "y", "priors": "hs;sb", "p": "20"}
+    assert page.slider[0].value == page.session_state["values"]["p"] == 20
+
+
+def test_a_mangled_link_is_noted_and_mended():
+    page = opened(p="1e9")
+    assert "whole number" in page.warning[0].value
+    assert link(page) == {"p": "5000"}
+
+
+def test_each_page_gets_its_own_query_back():
+    page = opened(p="30")
+    for wanted, size in [("second", 100), ("first", 30)]:
+        page.query_params.clear()  # as Streamlit does on a change of page
+        page.session_state["wanted"] = wanted
+        assert page.run().slider[0].value == size

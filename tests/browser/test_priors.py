@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 
@@ -53,13 +52,11 @@ def test_keyboard_pins_and_a_visit_to_another_page(page):
     expect(page).to_have_url(link)
 
 
-@pytest.mark.parametrize(
-    ("button", "content"),
-    [("SVG", b"Double exponential"), ("PNG", b"\x89PNG"), ("Download CSV", b"prior,tau,curve")],
-)
-def test_downloads(page, button, content):
+def test_downloads(page):
     page.goto("/")
     expect(curve(page)).to_be_attached()
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button).first.click()
-    assert content in download.value.path().read_bytes()
+    contents = {"SVG": b"Double exponential", "PNG": b"\x89PNG", "Download CSV": b"prior,tau,curve"}
+    for button, content in contents.items():
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).first.click()
+        assert content in download.value.path().read_bytes()

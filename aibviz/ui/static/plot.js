@@ -60,6 +60,7 @@ export function drawChart(chart, spec) {
     const data = figure.data.map(({ x, y, name }) => ({ x: unpack(x), y: unpack(y), name }));
     Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // rejects when a newer frame overtakes it
   } else {
+    if (plot.layout) Plotly.animate(plot, [], AT_ONCE); // drops queued points, which would land on the new traces
     Plotly.react(plot, { ...figure, config: CONFIG });
   }
 }

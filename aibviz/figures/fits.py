@@ -2,8 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,29 +10,25 @@ from aibviz.arrays import Array, Indices
 from aibviz.figures import spec
 from aibviz.figures.boxes import Box, log_boxes
 from aibviz.figures.spec import Spec
-from aibviz.figures.style import BASELINE, GREY, MLE, TRUTH, Style, series_style, translucent
+from aibviz.figures.style import GREY, MLE, TRUTH, Style, series_style, translucent
+from aibviz.models.fit import SYMBOLS, Fit
 
-if TYPE_CHECKING:
-    from aibviz.models.fit import Fit
-
-SYMBOLS = {"tau": "τ", "sigma": "σ"}
-LOG_SCALED = ("tau", "M")
 MOST_POINTS = 500
-MOST_INTERVALS = 25
+MOST_INTERVALS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Shown:
     """A fit with its style and the per-coefficient summaries that are slow to compute."""
 
-    fit: "Fit"
+    fit: Fit
     style: Style
     mean: Array
     interval: Array  # (2, p): the 5% and 95% points of theta
     log_lambda: Array | None  # (p,) posterior medians, if the prior has local variances
 
     @classmethod
-    def of(cls, fit: "Fit", style: Style) -> "Shown":
+    def of(cls, fit: Fit, style: Style) -> "Shown":
         draws = fit.sample(int(np.clip(2_000_000 // len(fit.mean), 200, 1000)))
         interval = np.quantile(draws["theta"], [0.05, 0.95], axis=0)
         medians = np.median(draws["log_lambda"], axis=0) if "log_lambda" in draws else None
@@ -52,14 +47,16 @@ def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None
     traces = [spec.line(ends, ends, "MLE", MLE)]
     if truth is not None:
         some = np.argsort(observed)[_evenly(len(observed), MOST_POINTS)]
-        traces.append(spec.points(observed[some], truth[some], "Truth", TRUTH, 6, opacity=0.5))
+        traces.append(spec.points(observed[some], truth[some], "Truth", TRUTH, 6, opacity=0.6))
     some = _across(observed, 100)
     for shown in fits:
-        curve = spec.line(observed[some], shown.mean[some], shown.name, shown.style)
-        marker = {"symbol": shown.style.symbol, "size": 5}
+        curve = spec.line(
+            observed[some], shown.mean[some], shown.name, replace(shown.style, width=2)
+        )
+        marker = {"symbol": shown.style.symbol, "size": 3}
         traces.append(curve | {"mode": "lines+markers", "marker": marker})
     x, y = spec.axis("Observed mean"), spec.axis("Posterior mean of θ")
-    legend = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
+    legend = {"orientation": "v", "x": 0.01, "y": 1, "yref": "paper", "yanchor": "top"}
     return spec.figure("Shrinkage", traces, x, y, legend=legend | {"font": {"size": 12}})
 
 
@@ -118,7 +115,7 @@ def lambda_boxes(fits: Sequence[Shown], groups: Mapping[str, np.ndarray]) -> Spe
         for group, mask in groups.items()
         if shown.log_lambda is not None and mask.any()
     ]
-    return log_boxes("Local variances λ", "Posterior medians of λ", boxes, list(groups))
+    return log_boxes("Local variances λ", "Medians of λ", boxes, list(groups))
 
 
 def tau_boxes(fits: Sequence[Shown]) -> Spec:
@@ -126,15 +123,14 @@ def tau_boxes(fits: Sequence[Shown]) -> Spec:
     boxes = [
         Box(shown.name, "τ", shown.style.color, np.log(shown.fit.draws["tau"]).ravel())
         for shown in fits
-        if "tau" in shown.fit.draws
     ]
-    fixed = bool(fits) and not any("tau" in shown.fit.diagnostics.index for shown in fits)
+    fixed = bool(fits) and not any("tau" in shown.fit.learned for shown in fits)
     title = "Global scale τ (fixed)" if fixed else "Global scale τ"
     return log_boxes(title, "τ" if fixed else "Posterior of τ", boxes, ["τ"])
 
 
 def shapes(shown: Shown) -> Spec:
-    """Posterior draws of (M, N) over the contours of their prior."""
+    """Posterior draws of (M, N) over their prior density."""
     M, N = (shown.fit.draws[name].ravel() for name in ("M", "N"))
     some = _evenly(len(M), 2 * MOST_POINTS)
     top = max(8.0, 1.1 * M[some].max())
@@ -147,9 +143,8 @@ def shapes(shown: Shown) -> Spec:
         "y": spec.array(top * middles),
         "z": spec.array(density),
         "colorscale": [[0, translucent(GREY, 0)], [1, translucent(GREY, 0.5)]],
-        "contours": {"coloring": "heatmap"},
-        "line": {"color": BASELINE.color, "width": 0.5},
-        "ncontours": 8,
+        "contours": {"coloring": "heatmap", "showlines": False},
+        "line": {"width": 0},
         "showscale": False,
         "showlegend": True,
         "hoverinfo": "skip",
@@ -160,12 +155,12 @@ def shapes(shown: Shown) -> Spec:
     return spec.figure(f"{shown.name}: what the data say about M and N", [prior, draws], x, y)
 
 
-def traces(fit: "Fit") -> list[Spec]:
+def traces(fit: Fit) -> list[Spec]:
     """A chart for each learned hyperparameter, with a line for each chain."""
-    return [_trace(fit, name) for name in fit.diagnostics.index]
+    return [_trace(fit, name) for name in fit.learned]
 
 
-def _trace(fit: "Fit", name: str) -> Spec:
+def _trace(fit: Fit, name: str) -> Spec:
     chains, symbol = fit.draws[name], SYMBOLS.get(name, name)
     some = _evenly(chains.shape[1], MOST_POINTS)
     lines = [
@@ -174,7 +169,7 @@ def _trace(fit: "Fit", name: str) -> Spec:
     ]
     r_hat, effective = fit.diagnostics.loc[name, ["r_hat", "ess_bulk"]]
     title = f"{symbol}: R-hat {r_hat:.3f}, {effective:,.0f} effective draws"
-    y = spec.axis(symbol, log=name in LOG_SCALED)
+    y = spec.axis(symbol, log=name == "tau", minorloglabels="complete")
     return spec.figure(title, lines, spec.axis("Draw; each colour is a chain"), y, showlegend=False)
 
 
@@ -188,5 +183,6 @@ def _across(values: Array, most: int) -> Indices:
     order = np.argsort(values)
     if len(values) <= most:
         return order
-    ranked = values[order]
-    return order[np.unique(ranked.searchsorted(np.linspace(ranked[0], ranked[-1], most)))]
+    # Half by value and half by rank: value alone would skip the crowd, and rank alone the tails.
+    along = values[order] + np.linspace(0, np.ptp(values), len(values))
+    return order[np.unique(along.searchsorted(np.linspace(along[0], along[-1], most)))]

@@ -80,7 +80,7 @@ class Comparison:
         return pd.concat(tables, names=["prior", "parameter"])
 
 
-EXAMPLE = Request(Scenario())
+EXAMPLE = Request(Scenario(signal=10.0))  # large signals set the priors apart
 _finished: dict[Request, Comparison] = {}  # the example alone, which every viewer opens on
 
 
@@ -94,7 +94,7 @@ def run(request: Request) -> Iterator[tuple[float, Comparison]]:
 
     from aibviz.models.means import stream_means  # imports numba, which no chart should wait for
 
-    data, count = done.data, len(request.priors)
+    data, count, share = done.data, len(request.priors), 0.0
     for index, (prior, style) in enumerate(
         zip(request.priors, prior_styles(request.priors), strict=True)
     ):
@@ -104,7 +104,8 @@ def run(request: Request) -> Iterator[tuple[float, Comparison]]:
                 latest = replace(done, fits=(*done.fits, Shown.of(fit, style)))
                 # At large p a summary costs more than a chunk; give it a third of the time at most.
                 due = time.monotonic() + max(0.25, 2 * (time.monotonic() - began))
-            yield (index + fit.progress) / count, latest
+            share = max(share, (index + fit.progress) / count)  # a fit that runs on steps back
+            yield share, latest
         done = latest
     if request == EXAMPLE:
         _finished[request] = done

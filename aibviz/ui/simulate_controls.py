@@ -75,7 +75,7 @@ VIEW = Choice(
     "overview",
     "What to look at.",
     {
-        "overview": "Shrinkage and loss",
+        "overview": "Overview",
         "intervals": "Estimates",
         "shapes": "M and N",
         "traces": "Convergence",
@@ -87,12 +87,12 @@ SETTINGS: tuple[Setting[Any], ...] = (*SCENARIO, SEED, PRIORS, FIX_TAU, TAU, *HY
 def show_controls() -> tuple[Request, bool]:
     """Draw the controls. Return what they ask for, and whether a preset was just chosen."""
     _presets()
-    control(SIGNAL)
-    control(PERCENT)
+    control(SIGNAL, format="%g")
+    control(PERCENT, format="%g")
     control(P)
+    control(SEED)
     _priors()
-    with st.expander("Seed, noise, τ and AIB’s hyperpriors"):
-        control(SEED)
+    with st.expander("Noise, τ and AIB’s hyperpriors"):
         control(REPLICATES)
         control(NOISE)
         fixed = control(FIX_TAU)
@@ -146,5 +146,5 @@ def _priors() -> None:
         disabled=explored in chosen or len(chosen) == PRIORS.most,
         on_click=write,
         args=([(PRIORS, (*chosen, explored))],),
-        type="tertiary",
+        width="stretch",
     )

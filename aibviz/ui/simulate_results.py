@@ -58,7 +58,8 @@ def show_result(job: Job[Comparison], request: Request) -> None:
     if result is None:
         return
     if view == "overview":
-        show_charts(result.overview, "overview", height=290)
+        show_charts(result.overview[:2], "curves", height=335)
+        show_charts(result.overview[2:], "boxes", height=265)
     elif view == "intervals":
         show_charts(result.intervals, "intervals", columns=1, height=560)
     elif view == "shapes" and result.shapes:
@@ -111,7 +112,7 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
     elif unsettled:
         st.markdown(f":red[**Not converged:**] {literal(unsettled)}. See Convergence.")
     else:
-        st.markdown(":green[**Converged.**] The chains agree for every prior.")
+        st.markdown(":green[**Converged.**] Every prior passes the checks.")
 
 
 def _show_convergence(fits: tuple[Shown, ...]) -> None:

@@ -27,7 +27,7 @@ def text(page):
 def test_it_opens_on_a_converged_example_with_every_view(open_page):
     page = finish(open_page("simulate"))
     assert "**Converged.**" in text(page)
-    assert page.selectbox(key="simulate:preset").value == "20% signals of size 4"
+    assert page.selectbox(key="simulate:preset").value == "20% signals of size 10"
     for view in ("intervals", "shapes", "traces"):
         page.button_group(key="simulate:view").set_value(view).run()
         assert not page.exception
@@ -39,7 +39,7 @@ def test_a_result_says_when_the_controls_have_moved(open_page):
     page = finish(open_page("simulate", priors="hs"))
     page.slider(key="setting:signal").set_value(7.0).run()
     assert "controls have changed" in text(page)
-    assert "signal=4.0" in page.code[0].value
+    assert "signal=10.0" in page.code[0].value
     finish(button(page, "Run").click().run())
     assert "controls have changed" not in text(page)
     assert "signal=7.0" in page.code[0].value

@@ -36,4 +36,4 @@ def test_the_table_lines_up_truth_and_estimates(steps):
         means = rows.dropna(subset="truth")
         np.testing.assert_array_equal(means["truth"], result.data.truth)
         np.testing.assert_allclose(means["mean"], shown.mean, atol=0.1)
-        assert "tau" in rows.index
+        assert "log_tau" in rows.index

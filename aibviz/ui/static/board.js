@@ -1,7 +1,7 @@
 // The component behind `show_board`: draws frames, and fetches the next one during a drag.
 import { element, reconcile } from "./dom.js";
 import { drawButtons, drawSliders } from "./inputs.js";
-import { createChart, drawChart, releaseCharts } from "./plot.js";
+import { createChart, drawChart } from "./plot.js";
 
 const LAYOUT = `
   <div class="aib-top"><p class="aib-lead"></p><div class="aib-presets" role="group" aria-label="Presets"></div></div>
@@ -20,7 +20,6 @@ export default function ({ parentElement, data, setStateValue }) {
   if (data.serial >= board.serial && !board.moving && !board.fetching) board.draw(data.frame);
   return () => {
     boards.delete(parentElement);
-    releaseCharts(board.root);
     board.root.remove();
   };
 }

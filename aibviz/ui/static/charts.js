@@ -1,6 +1,6 @@
 // The component behind `show_charts`: a responsive grid of charts.
 import { element, reconcile } from "./dom.js";
-import { createChart, drawChart, releaseCharts } from "./plot.js";
+import { createChart, drawChart } from "./plot.js";
 
 export default function ({ parentElement, data }) {
   const grid =
@@ -8,5 +8,4 @@ export default function ({ parentElement, data }) {
   grid.style.setProperty("--columns", data.columns);
   grid.style.setProperty("--chart-height", `${data.height}px`);
   reconcile(grid, data.charts, createChart, drawChart);
-  return () => releaseCharts(grid);
 }

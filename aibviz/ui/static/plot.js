@@ -15,9 +15,11 @@ const CONFIG = {
   modeBarButtons: [["resetScale2d"]],
 };
 
+// A removed chart is left to the garbage collector: purging it would break a draw still under way.
 const resizer = new ResizeObserver((entries) => {
   for (const { target } of entries) {
-    if (target.layout && target.offsetWidth) Plotly.Plots.resize(target);
+    if (!target.isConnected) resizer.unobserve(target);
+    else if (target.layout && target.offsetWidth) Plotly.Plots.resize(target);
   }
 });
 
@@ -32,13 +34,6 @@ export function createChart() {
   );
   resizer.observe(plot);
   return element("figure", { className: "aib-chart" }, plot, element("div", { className: "aib-save" }, ...buttons));
-}
-
-export function releaseCharts(root) {
-  for (const plot of root.querySelectorAll(".aib-plot")) {
-    resizer.unobserve(plot);
-    Plotly.purge(plot);
-  }
 }
 
 export function drawChart(chart, spec) {

@@ -16,7 +16,7 @@ def finite_array(name: str, values: Any) -> Array:
             raise TypeError("complex values")
         if hasattr(values, "to_numpy"):
             values = values.to_numpy(dtype=float, na_value=np.nan)
-        array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+        array: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers ({error})") from None
     bad = ~np.isfinite(array)

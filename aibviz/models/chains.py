@@ -93,7 +93,9 @@ def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> 
             yield fit
             return
         filled, thinning = run.kept // 2, 2 * thinning
-        trace = {key: np.concatenate([values[:, 1::2]] * 2, axis=1) for key, values in trace.items()}
+        trace = {
+            key: np.concatenate([values[:, 1::2]] * 2, axis=1) for key, values in trace.items()
+        }
 
 
 def _room(values: Array, draws: int) -> Array:

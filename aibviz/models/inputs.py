@@ -9,7 +9,9 @@ from aibviz import checks
 SCALE_RANGE = (1e-12, 1e12)
 
 
-def global_scale(tau: Any, tau_scale: Any, default_scale: float = 1.0) -> tuple[float | None, float]:
+def global_scale(
+    tau: Any, tau_scale: Any, default_scale: float = 1.0
+) -> tuple[float | None, float]:
     """`tau` (None: learn it) and the scale of its half-Cauchy prior."""
     return (
         None if tau is None else checks.number("tau", tau, *SCALE_RANGE),

@@ -113,12 +113,16 @@ class OnDemand:
         """A posterior depends on a coordinate only through z and c, and smoothly. So when p is
         large, draw at a lattice of (z, c) and interpolate between its corners."""
         model = self.model
-        cells = (
-            _cells(model.z, lambda z: np.arcsinh(z / model.knee), lambda r: model.knee * np.sinh(r), 0.08 / model.knee),
-            _cells(model.c, np.log, np.exp, 0.1),
-        )  # fmt: skip
-        (z, z_index, z_share), (c, c_index, c_share) = cells
-        offsets = np.array([0, 1, len(z), len(z) + 1])[: 2 * min(len(c), 2)]
+        z, z_index, z_share = _cells(
+            model.z,
+            np.arcsinh(model.z / model.knee),
+            0.08 / model.knee,
+            lambda place: model.knee * np.sinh(place),
+        )
+        c, c_index, c_share = _cells(
+            model.c, np.log(model.c / model.c[0]), 0.1, lambda place: model.c[0] * np.exp(place)
+        )
+        offsets = np.array([0, 1, len(z), len(z) + 1])[: 4 if c_share.any() else 2]
         lower_corner = c_index * len(z) + z_index
         nodes = np.unique(np.unique(lower_corner)[:, None] + offsets)
         direct = len(nodes) > len(model.x) / 4
@@ -128,19 +132,19 @@ class OnDemand:
         if direct:
             return values
         result = np.zeros((len(model.x), values.shape[1]))
-        shares = (along * across for across in (1 - c_share, c_share) for along in (1 - z_share, z_share))
+        shares = (
+            along * across for across in (1 - c_share, c_share) for along in (1 - z_share, z_share)
+        )
         for offset, share in zip(offsets, shares, strict=False):
             result += share[:, None] * values[np.searchsorted(nodes, lower_corner + offset)]
         return result
 
 
 def _cells(
-    values: Array, forward: Callable[[Array], Array], back: Callable[[Array], Array], step: float
+    values: Array, places: Array, step: float, value_at: Callable[[Array], Array]
 ) -> tuple[Array, Indices, Array]:
-    """Nodes even on a transformed scale, each value's node below, and its way to the next."""
-    if values.min() == values.max() and forward is np.log:
-        return values[:1], np.zeros(len(values), np.intp), np.zeros(len(values))
-    below = np.floor(forward(values) / step)
+    """Nodes at evenly spaced places, each value's node below, and its way to the next."""
+    below = np.floor(places / step)
     lattice = np.unique(np.unique(below)[:, None] + [0, 1])
-    nodes, index = back(step * lattice), np.searchsorted(lattice, below)
+    nodes, index = value_at(step * lattice), np.searchsorted(lattice, below)
     return nodes, index, (values - nodes[index]) / (nodes[index + 1] - nodes[index])

@@ -11,7 +11,8 @@ from typing import TypeVar
 import scipy.linalg  # noqa: F401  # SciPy brings its own BLAS, which must be loaded to be limited
 from threadpoolctl import ThreadpoolController
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _lock, _limit, _holders = threading.Lock(), ExitStack(), 0
 _controller = cache(ThreadpoolController)

@@ -11,7 +11,9 @@ from scipy import special
 from aibviz.arrays import Array, log_gamma_draws, softplus
 from aibviz.priors import laws
 from aibviz.priors.base import AdaptivePrior
+from aibviz.priors.mixing import FAR
 from aibviz.priors.parameters import parameter
+from aibviz.priors.tabulated import LogDensity, tabulate
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class LearnedInvertedBeta(AdaptivePrior):
         of_M = laws.log_gamma(free[..., 0], self.M_shape, self.M_rate)
         return of_M + laws.log_inverted_beta(free[..., 1], self.N_beta, self.N_alpha)
 
-    def hyper_logpdf(self, M: Array, N: Array) -> Array:
-        """The log prior density of (M, N)."""
+    def hyper_logpdf(self, *values: Array) -> Array:
+        M, N = values
         free = np.stack(np.broadcast_arrays(np.log(M), special.logit(N)), axis=-1)
         return self.shape_logpdf(free) - np.log(M * N * (1 - N))
 
@@ -62,21 +64,33 @@ class LearnedInvertedBeta(AdaptivePrior):
         return laws.log_inverted_beta_draws(rng, *self.exponents(self.draw_shape(rng, size)), size)
 
     def mixing_logpdf(self, u: Array) -> Array:
-        # The inverted-beta density is exp(-a softplus(u)) exp(-b softplus(-u)) / B(a, b),
-        # so its average over a grid of (a, b) is a product of matrices.
-        nodes, weights = _exponent_grid(self)
-        by_a, by_b = (np.exp(-np.minimum(softplus(v)[..., None] * nodes, 300)) for v in (u, -u))
-        with np.errstate(divide="ignore"):
-            return np.log(np.vecdot(by_a @ weights, by_b))
+        return _averaged(self)(u)
 
 
-@lru_cache(maxsize=16)
-def _exponent_grid(prior: LearnedInvertedBeta) -> tuple[Array, Array]:
-    """Nodes for both a and b, and the prior mass of each pair divided by B(a, b)."""
+@lru_cache(maxsize=64)
+def _averaged(prior: LearnedInvertedBeta) -> LogDensity:
+    """The density of log lambda with M and N integrated out.
+
+    The inverted beta's is exp(-a softplus(u)) exp(-b softplus(-u)) / B(a, b), so its average
+    over a grid of (a, b) is a product of matrices.
+    """
     usual, largest = special.gammainccinv(prior.M_shape, [1e-4, 1e-13]) / prior.M_rate
     step = 0.9 / math.sqrt(usual / 4 + prior.M_shape + prior.N_alpha + prior.N_beta)
-    logs = np.arange(math.log(largest), -46, -step)
-    log_a, log_b = logs[:, None], logs
+    # Small shapes matter until the hyperprior has made them rare, or no lambda can feel them.
+    smallest = max(-54, -12 - 42 / min(prior.M_shape, prior.N_alpha, prior.N_beta))
+    logs = np.arange(math.log(largest), smallest - 4, -step)
+    nodes, log_a, log_b = np.exp(logs), logs[:, None], logs
     free = np.stack([np.logaddexp(log_a, log_b), log_a - log_b], axis=-1)  # Jacobian 1
-    log_weights = prior.shape_logpdf(free) - special.betaln(np.exp(log_a), np.exp(log_b))
-    return np.exp(logs), step**2 * np.exp(np.maximum(log_weights, -300))
+    weights = _flushed_exp(prior.shape_logpdf(free) - special.betaln(nodes[:, None], nodes))
+
+    def exact(u: Array) -> Array:
+        by_a, by_b = (_flushed_exp(-softplus(v)[:, None] * nodes) for v in (u, -u))
+        return np.log(step**2 * np.vecdot(by_a @ weights, by_b) + 1e-140)
+
+    centre = math.log(prior.N_beta / prior.N_alpha)
+    return tabulate(exact, (-10 * FAR, 10 * FAR), (0, 0), centre, width=2)
+
+
+def _flushed_exp(x: Array) -> Array:
+    """Zero in place of numbers so small that their products would be subnormal, and slow."""
+    return np.exp(np.maximum(x, -350)) * (x > -350)

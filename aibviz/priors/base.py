@@ -49,7 +49,9 @@ class Prior(MixingLaw):
 
         def kernel(theta: Array, w: Array) -> Array:
             off_zero = np.isfinite(w)
-            return np.where(off_zero, self.component.logpdf(theta, np.where(off_zero, w, 0)), -np.inf)
+            return np.where(
+                off_zero, self.component.logpdf(theta, np.where(off_zero, w, 0)), -np.inf
+            )
 
         places = 2 * np.log(size[size > 0])
         grid = self.grid(places.min(initial=0) - 4, places.max(initial=0) + 3)
@@ -133,6 +135,10 @@ class AdaptivePrior(Prior):
 
     def shape_logpdf(self, free: Array) -> Array:
         """The log prior density of `free`."""
+        raise NotImplementedError
+
+    def hyper_logpdf(self, *values: Array) -> Array:
+        """The log prior density of the learned parameters themselves."""
         raise NotImplementedError
 
     def draw_shape(self, rng: np.random.Generator, size: Any) -> Array:

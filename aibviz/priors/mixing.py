@@ -13,7 +13,7 @@ from aibviz.priors import quadrature
 from aibviz.priors.parameters import Declared
 from aibviz.priors.quadrature import Grid
 
-FAR = 1e14  # how far the grid reaches into a tail that decays slower than any power of lambda
+FAR = 1e18  # how far the grid reaches into a tail that decays slower than any power of lambda
 
 Kernel = Callable[[Array, Array], Array]  # (x, w) -> log kernel
 Statistics = Callable[[Array, Array, Array], tuple[Array, ...]]  # (x, w, weights) -> one per row

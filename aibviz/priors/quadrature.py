@@ -64,6 +64,7 @@ def resolve(
             depth = _depth(terms)
             bend = np.diff(depth, 2) * (depth[:, 1:-1] < _MATTERS)
             rough = (bend.max(axis=1) > MAX_BEND) & (level < _MAX_REFINEMENTS)
+            rough &= terms.max(axis=1) > -1e12  # beyond this, rounding hides the peak's shape
             if not rough.any():
                 yield rows, u, terms
                 break
@@ -86,4 +87,6 @@ def panel_integrals(log_density: Callable[[Array], Array], start: Any, stop: Any
     """The density's mass on each short interval [start, stop], by Gauss-Legendre."""
     nodes, weights = _LEGENDRE
     half = (stop - start) / 2
-    return half * (np.exp(log_density((start + half)[..., None] + half[..., None] * nodes)) @ weights)
+    return half * (
+        np.exp(log_density((start + half)[..., None] + half[..., None] * nodes)) @ weights
+    )

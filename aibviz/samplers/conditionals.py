@@ -48,7 +48,10 @@ def draw_coordinates(
                 )  # fmt: skip
             if alone.size:
                 se = np.exp(log_sigma[rows, None]) * c[alone]
-                z, tau = (x[alone] - target[rows, None]) / se, np.exp(log_tau[rows, None]) / c[alone]
+                z, tau = (
+                    (x[alone] - target[rows, None]) / se,
+                    np.exp(log_tau[rows, None]) / c[alone],
+                )
                 w[rows, alone] = drawn = _draw_alone(rng, prior, z, tau)
                 theta[rows, alone] = se * prior.component.draw_posterior(rng, z, drawn)
     return w, theta

@@ -71,7 +71,9 @@ def adapt(log_density: LogDensity, guess: Mixture, rng: Generator) -> Independen
         pool = [*pool[-3:], (points, weights * _effective(weights))]
         points, weights = (np.concatenate(part) for part in zip(*pool, strict=True))
         proposal = Mixture.fit(points, weights / weights.sum(), rng)
-        if len(pool) > 1 and (efficiency > 0.7 or (len(pool) > 3 and 0.15 < efficiency < 1.1 * before)):
+        if len(pool) > 1 and (
+            efficiency > 0.7 or (len(pool) > 3 and 0.15 < efficiency < 1.1 * before)
+        ):
             break
     return Independence(log_density, proposal, min(_MAX_THINNING, math.ceil(1.6 / efficiency)))
 

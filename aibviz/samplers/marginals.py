@@ -17,7 +17,6 @@ from aibviz.priors.components import NORMAL
 from aibviz.priors.quadrature import Grid
 from aibviz.samplers.interpolation import KNEE, cubic_weights
 
-_VANISHED = -13.0  # below this w the variance counts as zero, and its mass is kept as one lump
 MARGIN = 2.5  # a grid begins to stretch this far inside its core
 _BLOCK_ROWS = 32
 _UNDERFLOW = 1e-250
@@ -67,9 +66,11 @@ def _row_step(axis: Axis) -> float:
 def _lattice(axis: Axis, top: float, reach: float, step: float) -> tuple[Array, Array, Array]:
     """w, the log of each node's width, and log N(z; 0, 1 + exp(w)) by node and z."""
     top = max(top, 2 * math.log(axis.z[-1]) + 1) + MARGIN
-    grid = Grid(_VANISHED - 40, top, 1.0, reach)
+    # Below `vanished` the variance is as good as zero, and `_mix` keeps its mass as one lump.
+    vanished = -9 - 2 * math.log(min(axis.z[-1], 60))
+    grid = Grid(vanished - 40, top, 1.0, reach)
     t = grid.steps(step)
-    w, slope = grid.at(t[t >= _VANISHED])
+    w, slope = grid.at(t[t >= vanished])
     return w, np.log(step * slope), NORMAL.marginal_logpdf(axis.z, w[:, None])
 
 
@@ -109,8 +110,8 @@ def _fixed_block(prior: Prior, axis: Axis, block: int) -> Array:
         table = np.logaddexp(table, math.log(weight) + NORMAL.marginal_logpdf(axis.z, s + place))
 
     # Light tails meet a large z in a peak too sharp, or too low, for the shared lattice.
-    bend = (masses[:, 1:-1] * -np.diff(log_masses, 2)) @ kernel[1:-1]
-    bend += masses[:, 1:-1] @ (kernel[1:-1] * -np.diff(log_kernel, 2, axis=0))
-    rows, columns = np.nonzero((marginal < _UNDERFLOW) | (bend > 1.3 * marginal))
+    bend = (masses[:, 1:-1] * np.abs(np.diff(log_masses, 2)) ** 3) @ kernel[1:-1]
+    bend += masses[:, 1:-1] @ (kernel[1:-1] * np.abs(np.diff(log_kernel, 2, axis=0)) ** 3)
+    rows, columns = np.nonzero((marginal < _UNDERFLOW) | (bend > 1.5 * marginal))
     table[rows, columns] = prior.marginal_logpdf(axis.z[columns], np.exp(s[rows, 0] / 2))
     return table

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_array_equal
+from scipy import signal
+
+from aibviz import Fit, get_prior
+from aibviz.models.chains import MAX_THINNING, Run, last, run_chains
+
+
+@dataclass
+class Autoregression:
+    memory: float
+    chunk: int = 300
+    warmup: int = 100
+
+    def start(self, rng):
+        return np.zeros(1)
+
+    def advance(self, state, rng, draws, tuning):
+        noise = rng.normal(0, 0.01, draws)
+        path, state = signal.lfilter([1], [1, -self.memory], noise, zi=state)
+        return state, {"tau": np.exp(path)}
+
+
+def run(sampler, **options):
+    def assemble(trace):
+        return Fit("test", get_prior("hs"), pd.Index([]), None, trace, ("tau",), None)
+
+    return last(run_chains(sampler, Run(**options), assemble))
+
+
+def test_a_run_in_pieces_equals_a_run_in_one():
+    pieces, whole = (run(Autoregression(0.5, chunk), draws=500) for chunk in (7, 1000))
+    assert_array_equal(pieces.hyper["tau"], whole.hyper["tau"])
+
+
+def test_a_default_run_goes_on_until_it_converges_and_equals_a_long_run_thinned():
+    fit = run(Autoregression(0.97, chunk=333))
+    assert fit.converged and fit.thinning > 1
+    long = run(Autoregression(0.97), draws=1000 * fit.thinning)
+    assert_array_equal(fit.hyper["tau"], long.hyper["tau"][:, fit.thinning - 1 :: fit.thinning])
+
+
+def test_a_chain_that_never_settles_stops_at_the_limit_and_says_so_first():
+    fit = run(Autoregression(1.0, chunk=5000))
+    assert fit.thinning == MAX_THINNING and fit.progress == 1
+    assert repr(fit).startswith("Not converged")

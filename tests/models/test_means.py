@@ -1,0 +1,171 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import special
+
+from aibviz import fit_means, get_prior
+from aibviz.models.means import stream_means
+from aibviz.samplers.means import MeansPosterior
+
+REFERENCE = json.loads((Path(__file__).parents[1] / "reference/means_posteriors.json").read_text())
+SCENARIOS = [(0, 0), *((signal, percent) for signal in (1, 4, 10) for percent in (5, 20, 50))]
+
+
+def simulate(signal, percent, p=100, seed=0):
+    truth = np.where(np.arange(p) < p * percent / 100, signal, 0.0)
+    return truth + np.random.default_rng([seed, signal, percent]).normal(0, 2**0.5, (2, p))
+
+
+def errors_in_mcse(fit, reference):
+    """Each posterior mean's error, beyond the reference's own precision, in standard errors."""
+    table = fit.summary()
+    expected = pd.Series({**dict(enumerate(reference["theta"])), **reference}).drop("theta")
+    precision = np.where(expected.index == "log_tau", 0.01, 0.002)
+    return ((table["mean"] - expected).abs()[expected.index] - precision) / table.mcse
+
+
+@pytest.mark.parametrize("case", REFERENCE, ids=lambda c: f"{c['percent']}%x{c['signal']}")
+@pytest.mark.parametrize("prior", ["aib", "hs", "sb", "neg"])
+def test_posterior_means_match_independent_quadrature(case, prior):
+    fit = fit_means(case["y"], prior)
+    assert errors_in_mcse(fit, case["posterior_means"][prior]).max() < 4
+
+
+def test_that_comparison_fails_without_the_jacobian_of_log_tau(monkeypatch):
+    right = MeansPosterior._log_prior
+    monkeypatch.setattr(MeansPosterior, "_log_prior", lambda s, x: right(s, x) - x[:, 0])
+    case = REFERENCE[2]
+    errors = errors_in_mcse(fit_means(case["y"], "hs"), case["posterior_means"]["hs"])
+    assert errors["log_tau"] > 10
+
+
+@pytest.mark.parametrize("prior", ["aib", "hs", "de"])
+@pytest.mark.parametrize(("signal", "percent"), SCENARIOS)
+def test_default_call_converges(signal, percent, prior):
+    fit = fit_means(simulate(signal, percent), prior)
+    assert fit.converged and fit.verdict.startswith("Converged")
+    assert fit.diagnostics.r_hat.max() < 1.01 and fit.diagnostics.ess_bulk.min() >= 400
+
+
+@pytest.mark.parametrize("name", ["hs", "de"])
+def test_unequal_errors_and_a_learned_target_match_a_grid(name):
+    rng, prior = np.random.default_rng(1), get_prior(name)
+    se = rng.uniform(0.5, 3, 12)
+    y = 20 + se * rng.normal(size=12) + np.repeat([0, 9], [10, 2])
+    log_tau, mu = np.arange(-11, 4, 0.3)[:, None, None], np.arange(14, 28, 0.25)[:, None]
+    z, tau = (y - mu) / se, np.exp(log_tau) * np.sqrt(np.mean(se**2)) / se
+    log_prior = log_tau - np.logaddexp(0, 2 * log_tau)
+    weights = special.softmax(prior.marginal_logpdf(z, tau).sum(2, keepdims=True) + log_prior)
+    theta = (weights * (mu + se * prior.posterior_mean(z, tau))).sum(axis=(0, 1))
+    exact = [*theta, (weights * log_tau).sum(), (weights * mu).sum()]
+
+    fit = fit_means(y, prior, se=se, target="mean")
+    table = fit.summary()
+    assert (np.abs(table["mean"] - exact) < 4 * table.mcse).all()
+    assert (np.abs(fit.draws["theta"].mean(axis=(0, 1)) - theta) < 4 * table.mcse[:12]).all()
+
+
+def test_a_learned_target_visits_both_of_two_equal_clusters():
+    noise = np.random.default_rng(2).normal(size=40)
+    fit = fit_means(
+        np.concatenate([noise - 15, 15 - noise]), "ib(a=0.05,b=0.05)", se=1, target="mean"
+    )
+    assert fit.converged
+    assert (fit.draws["target"] > 0).mean() == pytest.approx(0.5, abs=0.05)
+
+
+def test_large_p_summaries_match_quadrature():
+    rng, prior = np.random.default_rng(3), get_prior("hs")
+    se = rng.uniform(1, 1.5, 20_000)
+    y = se * rng.normal(size=se.size) + 5 * (rng.random(se.size) < 0.1)
+    fit = fit_means(y, prior, se=se, tau=0.2)
+    z, tau = (y / se)[:500], (0.2 * np.sqrt(np.mean(se**2)) / se)[:500]
+    sd = se[:500] * prior.posterior_sd(z, tau)
+    assert (np.abs(fit.mean[:500] - se[:500] * prior.posterior_mean(z, tau)) < 4 * sd / 63).all()
+    assert_allclose(fit.sd[:500], sd, rtol=0.06)
+
+
+@pytest.mark.parametrize("target", [0.0, 2.5, "mean"])
+def test_units_do_not_matter(target):
+    y = simulate(4, 20, p=30)
+    moved = target if target == "mean" else 1e6 * target + 7
+    fit, scaled = fit_means(y, "hs", target=target), fit_means(1e6 * y + 7, "hs", target=moved)
+    assert_allclose(scaled.mean, 1e6 * fit.mean + 7, atol=1)
+    assert_allclose(scaled.draws["sigma"], 1e6 * fit.draws["sigma"], rtol=1e-6)
+
+
+def test_draws_have_the_documented_shapes_and_agree_with_each_other():
+    fit = fit_means(simulate(4, 20, p=7), "aib", draws=30, chains=3)
+    draws = fit.draws
+    assert set(draws) == {"theta", "kappa", "log_lambda", "tau", "sigma", "M", "N"}
+    assert draws["theta"].shape == (3, 30, 7) and draws["N"].shape == (3, 30)
+    w = np.log(2 * draws["tau"][..., None] ** 2) + draws["log_lambda"]
+    assert_allclose(draws["kappa"], special.expit(-w))
+    assert_allclose(fit.summary()["median"][:7], np.median(draws["theta"], axis=(0, 1)))
+    assert fit.verdict.startswith("Not converged")
+
+
+def test_a_seed_fixes_the_draws_whatever_the_threads_and_callers():
+    y = simulate(10, 5, p=40)
+
+    def theta(threads, seed=5):
+        return fit_means(y, "aib", seed=seed, threads=threads).draws["theta"]
+
+    alone = theta(1)
+    with ThreadPoolExecutor(3) as pool:
+        for drawn in pool.map(theta, [1, 2, 4]):
+            assert_array_equal(drawn, alone)
+    assert not np.array_equal(theta(1, seed=6), alone)
+
+
+def test_a_stream_grows_into_the_fit():
+    y = simulate(4, 5)
+    *early, final = stream_means(y, "hs", draws=1200)
+    assert_array_equal(final.draws["tau"], fit_means(y, "hs", draws=1200).draws["tau"])
+    assert_array_equal(early[0].draws["tau"], final.draws["tau"][:, :500])
+    assert early[0].progress < early[1].progress < final.progress == 1
+
+
+def test_pandas_labels_are_kept_and_aligned():
+    y = pd.Series([1.0, 5.0, -2.0], index=["x", "sigma", "z"])
+    se = pd.Series([1.0, 2.0, 3.0], index=y.index)
+    fit = fit_means(y, "hs", se=se[::-1])
+    assert list(fit.summary().index) == ["x", "sigma", "z", "log_tau"]
+    assert_array_equal(fit.mean, fit_means(y.to_numpy(), "hs", se=se.to_numpy()).mean)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "cause"),
+    [
+        ([[1, np.nan], [2, 3]], {}, r"missing value at index \[0, 1\]"),
+        (pd.Series([1, None], dtype="Float64"), {"se": 1}, "missing value"),
+        ([[1, np.inf], [2, 3]], {}, "infinite"),
+        ([[1, 2], [3]], {}, "rectangular"),
+        (["a", "b"], {"se": 1}, "real numbers"),
+        (np.ones((2, 2, 2)), {}, "shape"),
+        ([], {"se": 1}, "shape"),
+        ([1, 2, 3], {}, "give se"),
+        ([[1, 2], [1, 2]], {}, "no variation"),
+        ([[1, 2], [2, 2]], {"se": 1}, "one row"),
+        ([1, 2], {"se": [1, 0]}, "se must be positive"),
+        ([1, 2], {"se": [1, 2, 3]}, "se must be a number or have shape"),
+        ([1, 2e9], {"se": 1}, "check the units"),
+        ([1, 2], {"se": 1, "target": "median"}, "target must be"),
+        ([1, 2], {"se": 1, "target": "mean"}, "at least 3"),
+        ([1, 2], {"se": 1, "prior": "lasso"}, "unknown prior 'lasso'"),
+        ([1, 2], {"se": 1, "prior": "hs(a=1)"}, "unknown parameter 'a'"),
+        ([1, 2], {"se": 1, "prior": "ib(a=0)"}, "a must be between"),
+        ([1, 2], {"se": 1, "tau": -1}, "tau must be between"),
+        ([1, 2], {"se": 1, "draws": 0}, "draws must be between"),
+        ([1, 2], {"se": 1, "seed": 0.5}, "seed must be a whole number"),
+        ([1, 2], {"se": 1, "sampler": "nuts"}, "unknown sampler"),
+    ],
+)
+def test_bad_input_names_its_cause(y, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit_means(y, **options)

@@ -1,0 +1,74 @@
+"""What every prior of the catalogue must satisfy."""
+
+import itertools
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from aibviz import get_prior
+from aibviz.priors import CATALOGUE, parse_prior
+
+
+def settings(declared, span):
+    ends = {key: item.choices or span(item) for key, item in declared.parameters().items()}
+    return [declared(*values) for values in itertools.product(*ends.values())]
+
+
+USUAL = [p for d in CATALOGUE.values() for p in settings(d, lambda item: [item.default])]
+ENDS = [p for d in CATALOGUE.values() for p in settings(d, lambda item: (item.low, item.high))]
+
+
+def every(priors):
+    return pytest.mark.parametrize(
+        "prior", list(dict.fromkeys(priors)), ids=lambda prior: prior.spec
+    )
+
+
+@every(USUAL + ENDS)
+def test_mass_is_one(prior):
+    assert prior.mixing_cdf(np.array(np.inf)) == pytest.approx(1, abs=1e-6)
+
+
+@every(USUAL + ENDS)
+def test_tweedies_formula(prior):
+    y, h = np.array([0.4, 2.5, 6, 30]), 1e-4
+    slope = (prior.marginal_logpdf(y + h, 0.7) - prior.marginal_logpdf(y - h, 0.7)) / (2 * h)
+    assert_allclose(prior.posterior_mean(y, 0.7), y + slope, rtol=1e-6, atol=1e-6)
+    slope = (prior.posterior_mean(y + h, 0.7) - prior.posterior_mean(y - h, 0.7)) / (2 * h)
+    assert_allclose(prior.posterior_sd(y, 0.7) ** 2, slope, rtol=1e-5, atol=1e-7)
+
+
+@every(USUAL + ENDS)
+def test_random_draws_follow_the_mixing_law(prior):
+    draws = prior.draw_log_lambda(np.random.default_rng(0), 20_000)
+    marks = np.quantile(draws, np.linspace(0.02, 0.98, 25), method="nearest")
+    # 0.016 is the Kolmogorov bound for a false alarm in one test of 10,000.
+    assert_allclose(prior.mixing_cdf(marks), (draws <= marks[:, None]).mean(axis=1), atol=0.016)
+
+
+@every(ENDS)
+def test_values_are_finite_at_the_ends_of_each_range(prior):
+    y, tau = np.array([0, 1e-3, -2, 50, 1e4]), np.array([[1e-3], [1e3]])
+    mean, sd = prior.posterior_mean(y, tau), prior.posterior_sd(y, tau)
+    assert np.isfinite([prior.marginal_logpdf(y, tau), mean, sd]).all()
+    assert (mean * y >= 0).all() and (np.abs(mean) <= np.abs(y) * (1 + 1e-12)).all()
+    assert (prior.theta_logpdf(y[1:], tau) < np.inf).all()
+
+
+@every(USUAL + ENDS)
+def test_text_forms_give_the_prior_back(prior):
+    assert parse_prior(prior.spec) == prior
+    assert eval(prior.code.removeprefix("aibviz.")) == prior
+
+
+def test_M_and_N_are_another_name_for_a_and_b():
+    assert get_prior("ib", M=2, N=0.25) == get_prior("ib", a=0.5, b=1.5)
+    with pytest.raises(ValueError, match="not both"):
+        get_prior("ib", a=1, N=0.5)
+
+
+def test_results_have_the_shape_of_their_arguments():
+    prior = get_prior("hs")
+    assert np.isscalar(prior.posterior_mean(1.0)) and prior.theta_pdf([]).shape == (0,)
+    assert prior.marginal_pdf(np.ones((2, 1)), tau=[1, 2, 3]).shape == (2, 3)

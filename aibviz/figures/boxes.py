@@ -52,6 +52,7 @@ def log_boxes(title: str, quantity: str, boxes: Sequence[Box], groups: Sequence[
         ticktext=[
             spec.plain(place).replace(" (", "<br>(").replace(", ", ",<br>") for place in places
         ],
+        tickfont={"size": 12},
         showgrid=False,
     )
     legend = {"x": 1, "xanchor": "right", "y": 1, "yref": "paper", "itemclick": False}

@@ -44,10 +44,12 @@ class Shown:
 def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
     """Each posterior mean against the observed mean, over the truth if it is known."""
     ends = np.array([observed.min(), observed.max()])
-    traces = [spec.line(ends, ends, "MLE", MLE)]
+    title, traces = "Shrinkage (diagonal: MLE)", [spec.line(ends, ends, "MLE", MLE)]
     if truth is not None:
         some = np.argsort(observed)[_evenly(len(observed), MOST_POINTS)]
         traces.append(spec.points(observed[some], truth[some], "Truth", TRUTH, 6, opacity=0.6))
+        title = "Shrinkage (diagonal: MLE, ×: truth)"
+    traces = [trace | {"showlegend": False} for trace in traces]
     some = _across(observed, 100)
     for shown in fits:
         curve = spec.line(
@@ -56,8 +58,7 @@ def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None
         marker = {"symbol": shown.style.symbol, "size": 3}
         traces.append(curve | {"mode": "lines+markers", "marker": marker})
     x, y = spec.axis("Observed mean"), spec.axis("Posterior mean of θ")
-    legend = {"orientation": "v", "x": 0.01, "y": 1, "yref": "paper", "yanchor": "top"}
-    return spec.figure("Shrinkage", traces, x, y, legend=legend | {"font": {"size": 12}})
+    return spec.figure(title, traces, x, y, showlegend=True, legend={"font": {"size": 12}})
 
 
 def losses(fits: Sequence[Shown], values: Sequence[float], of_mle: float) -> Spec:

@@ -17,7 +17,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import aibviz
 from aibviz.ui.jobs import describe_error
-from aibviz.ui.warmup import warm_up
 
 first_page_drawn = threading.Event()
 
@@ -48,8 +47,9 @@ MIDDLEWARE = [Middleware(known_hosts_only), Middleware(same_origin_only)]
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Open the browser, which Streamlit leaves to an `st.App`, and get the samplers ready."""
+    address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
+    print(f"aibviz is at {address} (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):
-        address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     # Compiling holds the interpreter lock for seconds, so another process fills numba's cache.
     compiler = subprocess.Popen(
@@ -65,6 +65,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 def _load_samplers(compiler: subprocess.Popen[bytes]) -> None:
     if compiler.wait() == 0:
         first_page_drawn.wait()
+        from aibviz.ui.warmup import warm_up  # brings pandas, which the first chart can do without
+
         warm_up()
 
 

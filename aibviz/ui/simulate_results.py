@@ -58,8 +58,8 @@ def show_result(job: Job[Comparison], request: Request) -> None:
     if result is None:
         return
     if view == "overview":
-        show_charts(result.overview[:2], "curves", height=335)
-        show_charts(result.overview[2:], "boxes", height=265)
+        show_charts(result.overview[:2], "curves", height=355)
+        show_charts(result.overview[2:], "boxes", height=245)
     elif view == "intervals":
         show_charts(result.intervals, "intervals", columns=1, height=560)
     elif view == "shapes" and result.shapes:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from aibviz.figures.boxes import Box, log_boxes
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import GREY, MLE, TRUTH, Style, series_style, translucent
 from aibviz.models.fit import SYMBOLS, Fit
+from aibviz.priors.adaptive import LearnedInvertedBeta
 
 MOST_POINTS = 500
 MOST_INTERVALS = 20
@@ -136,7 +138,8 @@ def shapes(shown: Shown) -> Spec:
     some = _evenly(len(M), 2 * MOST_POINTS)
     top = max(8.0, 1.1 * M[some].max())
     middles = (np.arange(60) + 0.5) / 60
-    density = np.exp(shown.fit.prior.hyper_logpdf(top * middles[:, None], middles))
+    adaptive = cast(LearnedInvertedBeta, shown.fit.prior)
+    density = np.exp(adaptive.hyper_logpdf(top * middles[:, None], middles))
     prior = {
         "type": "contour",
         "name": "Prior (stronger shade, higher density)",

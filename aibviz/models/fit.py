@@ -31,7 +31,10 @@ class Coefficients(Protocol):
         """Every key at these positions of the pooled chains, each (len(which), p)."""
 
     def describe(self, key: str, statistic: Statistic) -> Array:
-        """A statistic of each coefficient's draws, (p, columns), in bounded memory."""
+        """A statistic of each coefficient's draws, (p, columns), in bounded memory.
+
+        The key may also be "included": 1 where theta is off the prior's atom, and 0 on it.
+        """
 
     def moments(self) -> tuple[Array, Array]:
         """The posterior means and standard deviations of theta."""
@@ -93,6 +96,13 @@ class Fit:
     @property
     def sd(self) -> Array:
         return self._moments[1].copy()
+
+    @cached_property
+    def inclusion(self) -> Array | None:
+        """P(theta is not exactly the target), (p,), for a prior with an atom there."""
+        if not self.prior.zero_mass:
+            return None
+        return self.coefficients.describe("included", lambda x: x.mean(axis=(1, 2))[:, None])[:, 0]
 
     def sample(self, size: int) -> dict[str, Array]:
         """The coefficients at up to `size` evenly spaced draws, each (size, p)."""

@@ -83,6 +83,7 @@ def means_model(
     tau_scale: float | None = None,
 ) -> tuple[Array, MeansModel, float, float]:
     """The observed means, the model in standard units, and the centre and unit of those."""
+    prior.require_proper()
     values = np.atleast_2d(checks.finite_array("y", y))
     if values.ndim > 2 or not values.size or np.ndim(y) == 0:
         raise ValueError(f"y must have shape (replicates, p) or (p,), not {np.shape(y)}")

@@ -12,7 +12,6 @@ from aibviz.models.chains import Run
 from aibviz.models.fit import Statistic
 from aibviz.models.memory import require_room
 from aibviz.models.threads import in_threads
-from aibviz.priors.components import NORMAL
 from aibviz.samplers.conditionals import draw_coordinates
 from aibviz.samplers.means import MeansModel
 
@@ -37,6 +36,8 @@ class _Block:
 
     def __getitem__(self, key: str) -> Array:
         w, theta = self._drawn
+        if key == "included":
+            return 1.0 * (w > -np.inf)
         log_tau, _, target, _ = self.owner.model.unpack(self.points[:, None])
         if key == "theta":
             return self.owner.unit * theta + (self.owner.centre + self.owner.unit * target)
@@ -63,7 +64,7 @@ class OnDemand:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        normal = self.model.prior.component is NORMAL
+        normal = self.model.prior.is_normal_mixture
         return ("theta", "kappa", "log_lambda") if normal else ("theta",)
 
     @property

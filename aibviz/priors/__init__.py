@@ -1,6 +1,7 @@
 """The catalogue of priors, and the quadrature that turns a prior into curves."""
 
-from aibviz.priors.base import AdaptivePrior, Prior
+from aibviz.priors.adaptive import AdaptivePrior
+from aibviz.priors.base import Prior
 from aibviz.priors.parameters import Parameter
 from aibviz.priors.registry import CATALOGUE, as_prior, get_prior, parse_prior
 

@@ -1,24 +1,31 @@
 """The inverted beta with hyperpriors on M = a + b and N = a / M."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
+from aibviz import checks
 from aibviz.arrays import Array, log_gamma_draws, softplus
-from aibviz.priors import laws
-from aibviz.priors.base import AdaptivePrior
+from aibviz.priors import laws, recipes
+from aibviz.priors.base import Prior, log_variance
+from aibviz.priors.components import NORMAL
 from aibviz.priors.mixing import FAR
 from aibviz.priors.parameters import parameter
-from aibviz.priors.tabulated import LogDensity, tabulate
+from aibviz.priors.recipes import Recipe
+from aibviz.priors.tabulated import LogDensity, tabulate, tabulated
 
 
 @dataclass(frozen=True)
-class LearnedInvertedBeta(AdaptivePrior):
-    """M ~ Gamma(M_shape, M_rate) and N ~ Beta(N_alpha, N_beta); `free` is (log M, logit N)."""
+class AdaptivePrior(Prior):
+    """M ~ Gamma(M_shape, M_rate) and N ~ Beta(N_alpha, N_beta), shared by all coordinates.
+
+    Samplers see the shape as `free`: (log M, logit N) along its last axis. The curves are those of
+    one coordinate, with the shape integrated out.
+    """
 
     learned = ("M", "N")
 
@@ -47,8 +54,8 @@ class LearnedInvertedBeta(AdaptivePrior):
         of_M = laws.log_gamma(free[..., 0], self.M_shape, self.M_rate)
         return of_M + laws.log_inverted_beta(free[..., 1], self.N_beta, self.N_alpha)
 
-    def hyper_logpdf(self, *values: Array) -> Array:
-        M, N = values
+    def hyper_logpdf(self, M: Array, N: Array) -> Array:
+        """The log prior density of (M, N)."""
         free = np.stack(np.broadcast_arrays(np.log(M), special.logit(N)), axis=-1)
         return self.shape_logpdf(free) - np.log(M * N * (1 - N))
 
@@ -58,17 +65,50 @@ class LearnedInvertedBeta(AdaptivePrior):
         return np.stack([log_M, logit_N], axis=-1)
 
     def conditional_logpdf(self, u: Array, free: Array) -> Array:
+        """The log density of u, shape (draws, nodes), given `free`, shape (draws, 2)."""
         return laws.log_inverted_beta(u, *self.exponents(free[:, None]))
 
     def draw_log_lambda(self, rng: np.random.Generator, size: Any) -> Array:
         return laws.log_inverted_beta_draws(rng, *self.exponents(self.draw_shape(rng, size)), size)
 
-    def mixing_logpdf(self, u: Array) -> Array:
-        return _averaged(self)(u)
+    def shape_nodes(self, step: float) -> tuple[Array, Array]:
+        """Quadrature nodes in `free`, `step` standard deviations apart, and their weights."""
+        t = np.arange(-4, 4 + step / 2, step)
+        levels, masses = special.ndtr(t), special.softmax(-(t**2) / 2)
+        M = special.gammaincinv(self.M_shape, levels) / self.M_rate
+        N = special.betaincinv(self.N_alpha, self.N_beta, levels)
+        free = np.stack(np.meshgrid(np.log(M), special.logit(N), indexing="ij"), axis=-1)
+        return free.reshape(-1, 2), np.outer(masses, masses).ravel()
+
+    def joint_logpdf(self, first: ArrayLike, second: ArrayLike, tau: float = 1.0) -> Array:
+        """The two share M and N, so they are not independent."""
+        free, weights = self.shape_nodes(0.4)
+        sides = checks.finite_array("theta", first), checks.finite_array("theta", second)
+        sizes = np.abs(np.concatenate(sides))
+        places = 2 * np.log(sizes[sizes > 0]) - log_variance(tau)
+        step = min(0.4, 1.5 / math.sqrt(self.M_shape / self.M_rate))
+        u = np.arange(places.min(initial=0) - 5, places.max(initial=0) + 40, step)
+        masses = step * np.exp(self.conditional_logpdf(u, free))
+        one, other = (
+            masses @ np.exp(NORMAL.logpdf(side, u[:, None] + log_variance(tau))) for side in sides
+        )
+        on_axes = np.logical_or.outer(sides[0] == 0, sides[1] == 0)
+        return np.where(on_axes, np.inf, np.log((one.T * weights) @ other))
+
+    @property
+    def recipe(self) -> Recipe:
+        shared = {
+            "M": ("gamma", self.M_shape, self.M_rate),
+            "N": ("beta", self.N_alpha, self.N_beta),
+        }
+        return replace(recipes.inverted_beta("(M * N)", "(M * (1 - N))"), shared=shared)
+
+    @tabulated
+    def mixing_logpdf(self) -> Any:
+        return _averaged(self)
 
 
-@lru_cache(maxsize=64)
-def _averaged(prior: LearnedInvertedBeta) -> LogDensity:
+def _averaged(prior: AdaptivePrior) -> LogDensity:
     """The density of log lambda with M and N integrated out.
 
     The inverted beta's is exp(-a softplus(u)) exp(-b softplus(-u)) / B(a, b), so its average

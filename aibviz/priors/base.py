@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from aibviz import checks
-from aibviz.arrays import Array
-from aibviz.priors.components import NORMAL, Normal
+from aibviz.arrays import LOG_2PI, Array, Indices
+from aibviz.priors.components import NORMAL, Component
 from aibviz.priors.mixing import FAR, MixingLaw, Statistics
+from aibviz.priors.recipes import Recipe
 
 MAX_OBSERVATION = 1e12
 
@@ -22,11 +23,45 @@ class Prior(MixingLaw):
 
     formula: ClassVar[str]  # LaTeX
     source: ClassVar[str]
+    proper: ClassVar[bool] = True
     learned: ClassVar[tuple[str, ...]] = ()  # shape parameters that a fit learns
 
     @property
-    def component(self) -> Normal:
+    def component(self) -> Component:
         return NORMAL
+
+    @property
+    def decay(self) -> float:
+        """q in log p(theta) ~ -|theta|^q far out: 0 for power tails, infinite if bounded."""
+        return 0.0
+
+    @property
+    def recipe(self) -> Recipe:
+        """The prior as a hierarchy that gradient samplers handle well, for exported code."""
+        raise ValueError(f"{self.title} has no hierarchical form to export")
+
+    @property
+    def is_normal_mixture(self) -> bool:
+        return self.component is NORMAL
+
+    @property
+    def zero_mass(self) -> float:
+        """P(theta = 0)."""
+        return sum(weight for place, weight in self.atoms if place == -math.inf)
+
+    def require_proper(self) -> None:
+        if not self.proper:
+            raise ValueError(
+                f"the {self.title} prior is improper at zero, and so is its posterior; "
+                "it has shapes and a penalty, but nothing can be fitted or averaged with it"
+            )
+
+    def require_normal_mixture(self) -> None:
+        if not self.is_normal_mixture:
+            raise ValueError(
+                f"{self.label} is no scale mixture of normals, so it has no λ or κ, "
+                "and of the models only normal means can use it"
+            )
 
     @property
     def has_pole(self) -> bool:
@@ -65,8 +100,22 @@ class Prior(MixingLaw):
     def theta_pdf(self, theta: ArrayLike, tau: ArrayLike = 1.0) -> Array:
         return np.exp(self.theta_logpdf(theta, tau))
 
+    def joint_logpdf(self, first: ArrayLike, second: ArrayLike, tau: float = 1.0) -> Array:
+        """The log density of two coefficients, on the outer grid of two vectors."""
+        return np.add.outer(self.theta_logpdf(first, tau), self.theta_logpdf(second, tau))
+
+    def lambda_logpdf(self, variance: ArrayLike) -> Array:
+        """The log density of lambda, apart from any atoms."""
+        self.require_normal_mixture()
+        u = np.log(checks.positive_array("lambda", variance))
+        return (self.mixing_logpdf(u) - u)[()]
+
+    def lambda_pdf(self, variance: ArrayLike) -> Array:
+        return np.exp(self.lambda_logpdf(variance))
+
     def kappa_logpdf(self, kappa: ArrayLike, tau: ArrayLike = 1.0) -> Array:
         """The log density of kappa = 1 / (1 + tau^2 lambda); at 0 and 1, its limit."""
+        self.require_normal_mixture()
         kappa = checks.finite_array("kappa", kappa)
         w = np.clip(-special.logit(np.clip(kappa, 0, 1)), -1e4, 1e4)
         result = self.mixing_logpdf(w - log_variance(tau))
@@ -81,6 +130,8 @@ class Prior(MixingLaw):
 
     def kappa_cdf(self, kappa: ArrayLike, tau: ArrayLike = 1.0) -> Array:
         """P(the shrinkage factor <= kappa), atoms included."""
+        self.require_proper()
+        self.require_normal_mixture()
         kappa = np.clip(checks.finite_array("kappa", kappa), 0, 1)
         u = -special.logit(kappa) - log_variance(tau)
         return np.where(kappa == 1, 1.0, 1 - self.mixing_cdf(np.nextafter(u, -np.inf)))[()]
@@ -106,8 +157,55 @@ class Prior(MixingLaw):
 
         return np.sqrt(self.observe(y, tau, variance)[1])
 
+    def posterior_median(self, y: ArrayLike, tau: ArrayLike = 1.0) -> Array:
+        from scipy.optimize.elementwise import find_root  # slow to import
+
+        def median(y: Array, w: Array, weights: Array) -> tuple[Array]:
+            size = np.abs(y)
+            means, variances = self.component.moments(size, w)
+            mean = np.vecdot(weights, means)
+            sd = np.sqrt(np.vecdot(weights, variances + (means - mean[:, None]) ** 2))
+
+            def below(theta: Array, rows: Indices) -> Array:
+                nodes = w if len(w) == 1 else w[rows]
+                cdf = self.component.posterior_cdf(theta[:, None], size[rows], nodes)
+                return np.vecdot(weights[rows], cdf) - 0.5
+
+            # A median is within one sd of the mean. Where half the mass is at or below 0, it is 0.
+            ends = np.maximum(mean - 1.01 * sd, 1e-9 * sd + 1e-300), mean + 1.01 * sd
+            found = find_root(below, ends, args=(np.arange(len(y)),), tolerances={"xrtol": 1e-9})
+            return (np.sign(y[:, 0]) * np.where(found.success, found.x, 0.0),)
+
+        return self.observe(y, tau, median)[1]
+
+    def inclusion_probability(self, y: ArrayLike, tau: ArrayLike = 1.0) -> Array:
+        """P(theta is not exactly zero | y)."""
+        return self.observe(y, tau, lambda y, w, weights: (np.vecdot(weights, w > -np.inf),))[1]
+
+    def posterior_theta_pdf(self, theta: ArrayLike, y: float, tau: float = 1.0) -> Array:
+        """The density of theta given y, apart from any atom at zero."""
+        likelihood = -0.5 * (LOG_2PI + (checks.finite_array("theta", theta) - y) ** 2)
+        return np.exp(self.theta_logpdf(theta, tau) + likelihood - self.marginal_logpdf(y, tau))
+
+    def posterior_kappa_pdf(self, kappa: ArrayLike, y: float, tau: float = 1.0) -> Array:
+        """The density of kappa given y, apart from `posterior_atoms`."""
+        inside = np.clip(checks.finite_array("kappa", kappa), 0, 1)
+        inside = np.where(inside == 0, 1e-300, inside)
+        likelihood = NORMAL.marginal_logpdf(np.array(y), -special.logit(inside))
+        prior = self.kappa_logpdf(np.where(np.equal(kappa, 0), inside, kappa), tau)
+        return np.exp(prior + likelihood - self.marginal_logpdf(y, tau))
+
+    def posterior_atoms(self, y: float, tau: float = 1.0) -> tuple[tuple[float, float], ...]:
+        """(kappa, probability) of each point mass given y."""
+        self.require_normal_mixture()
+        places, weights = np.array(self.atoms).reshape(-1, 2).T
+        w = places + log_variance(tau)
+        ratios = np.exp(NORMAL.marginal_logpdf(np.array(y), w) - self.marginal_logpdf(y, tau))
+        return tuple(zip(special.expit(-w).tolist(), (weights * ratios).tolist(), strict=True))
+
     def observe(self, y: ArrayLike, tau: ArrayLike, statistics: Statistics) -> list[Array]:
         """The log marginal of y, then statistics of w = log(tau^2 lambda) given y."""
+        self.require_proper()
         y, shift = checks.finite_array("y", y), log_variance(tau)
         largest = checks.number("|y|", np.abs(y).max(initial=0), 0, MAX_OBSERVATION)
         width = math.log1p(largest**2)
@@ -116,42 +214,10 @@ class Prior(MixingLaw):
 
     def draw_theta(self, rng: np.random.Generator, size: Any, tau: float = 1.0) -> Array:
         """Draws of theta from the prior."""
+        self.require_proper()
         with np.errstate(over="ignore"):
             scale = np.exp((self.draw_log_lambda(rng, size) + log_variance(tau)) / 2)
             return scale * self.component.draw(rng, size)
-
-
-@dataclass(frozen=True)
-class AdaptivePrior(Prior):
-    """A prior whose coordinates share shape parameters, which a fit learns.
-
-    Samplers see the shape as `free`, an unconstrained array whose last axis follows `learned`.
-    The curves are those of one coordinate, with the shape integrated out.
-    """
-
-    def shape_values(self, free: Array) -> tuple[Array, ...]:
-        """The learned parameters."""
-        raise NotImplementedError
-
-    def shape_logpdf(self, free: Array) -> Array:
-        """The log prior density of `free`."""
-        raise NotImplementedError
-
-    def hyper_logpdf(self, *values: Array) -> Array:
-        """The log prior density of the learned parameters themselves."""
-        raise NotImplementedError
-
-    def draw_shape(self, rng: np.random.Generator, size: Any) -> Array:
-        """Draws of `free` from the prior."""
-        raise NotImplementedError
-
-    def conditional_logpdf(self, u: Array, free: Array) -> Array:
-        """The log density of u, shape (draws, nodes), given `free`, shape (draws, learned)."""
-        raise NotImplementedError
-
-    def exponents(self, free: Array) -> tuple[Array, Array]:
-        """The tail index and the peak index of each conditional law."""
-        raise NotImplementedError
 
 
 def log_variance(tau: ArrayLike) -> Array:

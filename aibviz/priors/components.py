@@ -3,15 +3,41 @@
 Everything takes w = log(v), which may be -inf: a point mass at zero. The noise is N(0, 1).
 """
 
+import math
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy import special
 
 from aibviz.arrays import LOG_2PI, Array, softplus
 
 
-class Normal:
+class Component(ABC):
+    @abstractmethod
+    def logpdf(self, theta: Array, w: Array) -> Array: ...
+
+    @abstractmethod
+    def marginal_logpdf(self, y: Array, w: Array) -> Array: ...
+
+    @abstractmethod
+    def moments(self, y: Array, w: Array) -> tuple[Array, Array]:
+        """The mean and variance of theta given y."""
+
+    @abstractmethod
+    def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:
+        """For theta > 0."""
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, size: Any) -> Array:
+        """Draws at v = 1."""
+
+    @abstractmethod
+    def draw_posterior(self, rng: np.random.Generator, y: Array, w: Array) -> Array: ...
+
+
+class Normal(Component):
     """theta ~ N(0, v), the component of a scale mixture of normals."""
 
     def logpdf(self, theta: Array, w: Array) -> Array:
@@ -22,12 +48,15 @@ class Normal:
         return -0.5 * (LOG_2PI + softplus(w)) - (0.5 * y * y) * special.expit(-w)
 
     def moments(self, y: Array, w: Array) -> tuple[Array, Array]:
-        """The mean and variance of theta given y."""
         kept = special.expit(w)
         return kept * y, kept
 
+    def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:
+        mean, variance = self.moments(y, w)
+        with np.errstate(divide="ignore"):
+            return special.ndtr((theta - mean) / np.sqrt(variance))
+
     def draw(self, rng: np.random.Generator, size: Any) -> Array:
-        """Draws at v = 1."""
         return rng.standard_normal(size)
 
     def draw_posterior(self, rng: np.random.Generator, y: Array, w: Array) -> Array:
@@ -35,4 +64,51 @@ class Normal:
         return rng.normal(mean, np.sqrt(variance))
 
 
-NORMAL = Normal()
+class Uniform(Component):
+    """theta ~ Uniform(-sqrt(v), sqrt(v)); given y it is a truncated normal."""
+
+    def logpdf(self, theta: Array, w: Array) -> Array:
+        return np.where(np.abs(theta) <= np.exp(w / 2), -w / 2 - math.log(2), -np.inf)
+
+    def marginal_logpdf(self, y: Array, w: Array) -> Array:
+        top, _, heights, width = _below_edge(y, w)
+        return np.log(heights.sum(-1) * width) - (top - np.abs(y)) ** 2 / 2 - LOG_2PI / 2
+
+    def moments(self, y: Array, w: Array) -> tuple[Array, Array]:
+        top, gaps, heights, _ = _below_edge(y, w)
+        weights = heights / heights.sum(-1, keepdims=True)
+        mean = np.vecdot(weights, gaps)
+        return np.sign(y) * (top - mean), np.vecdot(weights, (gaps - mean[..., None]) ** 2)
+
+    def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:
+        edge = np.exp(np.maximum(w, -24) / 2)
+        return np.asarray(scipy.stats.truncnorm.cdf(theta - y, -edge - y, edge - y))
+
+    def draw(self, rng: np.random.Generator, size: Any) -> Array:
+        return rng.uniform(-1, 1, size)
+
+    def draw_posterior(self, rng: np.random.Generator, y: Array, w: Array) -> Array:
+        edge, size, share = np.exp(w / 2), np.abs(y), 1 - rng.random(np.shape(w))
+        high, low = special.log_ndtr(edge - size), special.log_ndtr(-edge - size)
+        theta = size + special.ndtri_exp(high + np.log(share + (1 - share) * np.exp(low - high)))
+        return np.where(y < 0, -1, 1) * np.clip(theta, -edge, edge)
+
+
+def _below_edge(y: Array, w: Array) -> tuple[Array, Array, Array, Array]:
+    """Gauss-Legendre nodes over the part of the slab that matters given |y|.
+
+    The closed forms cancel when the slab is narrow or y is far beyond it. Returns the top of that
+    part, the nodes' distances below it, their weights, and the part's share of the slab.
+    """
+    edge, size = np.exp(w / 2), np.abs(y)
+    top, beyond = np.minimum(edge, size), np.maximum(size - edge, 0)
+    above = np.minimum(edge - top, 9.0)
+    below = np.minimum(edge + top, 81 / (beyond + np.hypot(beyond, 9)))
+    gaps = (above + below)[..., None] * (_NODES + 1) / 2 - above[..., None]
+    heights = _WEIGHTS / 2 * np.exp(-gaps * (gaps / 2 + beyond[..., None]))
+    share = np.divide(above + below, 2 * edge, out=np.ones(top.shape), where=edge > 0)
+    return top, gaps, heights, share
+
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
+NORMAL, UNIFORM = Normal(), Uniform()

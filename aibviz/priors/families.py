@@ -7,8 +7,9 @@ from typing import Any
 from numpy.random import Generator
 
 from aibviz.arrays import Array, log_gamma_draws
-from aibviz.priors import laws
+from aibviz.priors import laws, recipes
 from aibviz.priors.base import Prior
+from aibviz.priors.recipes import Recipe
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class InvertedBetaFamily(Prior):
     @property
     def peak_index(self) -> float:
         return self.law[1]
+
+    @property
+    def recipe(self) -> Recipe:
+        return recipes.inverted_beta(*self.law)
 
     def mixing_logpdf(self, u: Array) -> Array:
         a, b, scale = self.law
@@ -49,6 +54,16 @@ class GammaFamily(Prior):
     @property
     def peak_index(self) -> float:
         return self.law[0]
+
+    @property
+    def decay(self) -> float:
+        return 1.0
+
+    @property
+    def recipe(self) -> Recipe:
+        shape, rate = self.law
+        draws, log_gamma = recipes.log_gamma("local", shape)
+        return Recipe(draws, f"{log_gamma} - log({rate})")
 
     def mixing_logpdf(self, u: Array) -> Array:
         return laws.log_gamma(u, *self.law)

@@ -43,9 +43,22 @@ class MixingLaw(Declared):
         return math.inf
 
     def draw_log_lambda(self, rng: np.random.Generator, size: Any) -> Array:
-        """Draws from the prior. This default serves a law made of atoms alone."""
-        places, weights = zip(*self.atoms, strict=True)
-        return rng.choice(np.array(places), size, p=weights)
+        """Draws from the prior, by inverting its distribution function."""
+        shares = rng.random(size)
+        edges, below = self._panels
+        u = np.interp(shares, below, edges)
+        if self.has_density:
+            panel = np.clip(np.searchsorted(below, shares), 1, len(edges) - 1)
+            start, stop = edges[panel - 1], edges[panel]
+            for _ in range(4):  # Newton's method
+                mass = below[panel - 1] + quadrature.panel_integrals(self.mixing_logpdf, start, u)
+                slope = np.exp(self.mixing_logpdf(u)) + 1e-300
+                u = np.clip(u - (mass - shares) / slope, start, stop)
+        reached = 1.0
+        for place, weight in self.atoms:
+            u = np.where((reached - weight <= shares) & (shares < reached), place, u)
+            reached -= weight
+        return u
 
     @property
     def has_density(self) -> bool:
@@ -95,7 +108,7 @@ class MixingLaw(Declared):
         def log_kernel(rows: Indices, u: Array) -> Array:
             return kernel(xs[rows], shifted(rows, u))
 
-        places, masses = np.array([atom for atom in self.atoms if atom[1]]).reshape(-1, 2).T
+        places, masses = np.array(self.atoms).reshape(-1, 2).T
         blocks = (
             quadrature.resolve(grid, self.mixing_logpdf, log_kernel, len(xs))
             if self.has_density

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from aibviz.arrays import Array, Indices
+from aibviz.arrays import Array, Indices, normalise
 
 STEP = 0.2
 # A peak is resolved when the second difference of its logarithm is below this: error 5e-9.
@@ -76,6 +76,19 @@ def resolve(
             rows, step = rows[rough], step / _REFINEMENT
             t = origin[:, None] + step * np.arange(_REFINEMENT * (stop - start + 1).max() + 1)
             u, log_weights = weigh(t, step)
+
+
+def log_integrals(
+    grid: Grid,
+    log_density: Callable[[Array], Array],
+    log_kernel: Callable[[Indices, Array], Array],
+    count: int,
+) -> Array:
+    """The logarithms of the integrals that `resolve` describes."""
+    results = np.empty(count)
+    for rows, _, terms in resolve(grid, log_density, log_kernel, count):
+        results[rows] = normalise(terms)[1]
+    return results
 
 
 def _depth(terms: Array) -> Array:

@@ -1,6 +1,8 @@
 """A spline in place of a log density that is itself an integral, and so slow to evaluate."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import scipy
@@ -16,8 +18,11 @@ def tabulate(
     slopes: tuple[float, float],
     centre: float = 0.0,
     width: float = 4.0,
+    grow: float = 0.0,
 ) -> LogDensity:
     """Good to about 1e-8 within `limits`; beyond them it falls away at the two `slopes`.
+
+    An infinite right slope marks a doubly exponential tail, whose depth grows at the rate `grow`.
 
     The nodes crowd within `width` of `centre`. What is splined is the logarithm of the depth
     below the peak, which stays smooth in exponential and in doubly exponential tails.
@@ -31,11 +36,18 @@ def tabulate(
     heights = exact(centre + width * np.sinh(3 * np.sinh(places / 3)))
     ceiling = heights.max() + 3
     spline = scipy.interpolate.make_interp_spline(places, np.log(ceiling - heights), k=5)
-    left, right = np.minimum(slopes, 1e100)
+    left, right = slopes[0], slopes[1] if grow == 0 else 0.0
 
     def approximate(u: Array) -> Array:
         inside = np.clip(u, *limits)
         fall = np.where(u > inside, right, -left) * (u - inside)
-        return ceiling - np.exp(spline(warp(inside))) - fall
+        growth = np.clip(grow * (u - inside), 0, 500)
+        return ceiling - np.exp(spline(warp(inside)) + growth) - fall
 
     return approximate
+
+
+def tabulated(build: Callable[[Any], LogDensity]) -> Callable[[Any, Array], Array]:
+    """Make a method that builds a table into a `mixing_logpdf`; equal priors share one table."""
+    cached = lru_cache(maxsize=64)(build)
+    return lambda prior, u: cached(prior)(u)

@@ -14,7 +14,6 @@ from scipy import special
 
 from aibviz.arrays import Array, softplus
 from aibviz.priors import AdaptivePrior, Prior
-from aibviz.priors.components import NORMAL
 from aibviz.samplers.marginals import MARGIN, conditional_steps
 
 _FINEST_STEP = 0.05
@@ -59,12 +58,13 @@ def draw_coordinates(
 
 def _shared_step(prior: Prior, sizes: Array, s: Array) -> tuple[float, np.ndarray]:
     """The spacing of shared nodes, and which coordinates they can serve."""
-    if prior.component is not NORMAL or math.isfinite(prior.tail_index) or not prior.has_density:
-        return prior.step, np.full(len(sizes), prior.component is NORMAL)
+    if not prior.is_normal_mixture or math.isfinite(prior.tail_index) or not prior.has_density:
+        return prior.step, np.full(len(sizes), prior.is_normal_mixture)
 
     # Under light tails, the larger the observation, the narrower the posterior of its lambda.
     def spread(y: Array, w: Array, weights: Array) -> tuple[Array]:
-        w = np.maximum(w, -1e6)
+        weights = weights * (w > -np.inf) + 1e-300  # an atom needs no resolving
+        w, weights = np.maximum(w, -1e6), weights / weights.sum(axis=1, keepdims=True)
         return (np.sqrt(np.vecdot(weights, (w - np.vecdot(weights, w)[:, None]) ** 2)),)
 
     probes = np.geomspace(1, 1 + sizes.max(), 12)

@@ -26,7 +26,8 @@ def spread(values: Array, step: float) -> tuple[Array, sparse.csr_array]:
     distinct, index = np.unique(values, return_inverse=True)
     cells = np.unique(np.floor(distinct / step))
     lattice = np.unique(cells[:, None] + np.arange(-1, 3))
-    nodes, weights = distinct, np.ones((len(values), 1))
+    nodes = distinct
+    weights: Array = np.ones((len(values), 1))
     if len(lattice) < len(distinct):
         around, weights = cubic_weights(values / step)
         nodes, index = step * lattice, np.searchsorted(lattice, around[:, :1]) + np.arange(4)

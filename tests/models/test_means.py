@@ -10,9 +10,11 @@ from scipy import special
 
 from aibviz import fit_means, get_prior
 from aibviz.models.means import stream_means
+from aibviz.priors import CATALOGUE, parse_prior
 from aibviz.samplers.means import MeansPosterior
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/means_posteriors.json").read_text())
+FIXED_SHAPES = [name for name, kind in CATALOGUE.items() if kind.proper and not kind.learned]
 SCENARIOS = [(0, 0), *((signal, percent) for signal in (1, 4, 10) for percent in (5, 20, 50))]
 
 
@@ -68,6 +70,26 @@ def test_unequal_errors_and_a_learned_target_match_a_grid(name):
     table = fit.summary()
     assert (np.abs(table["mean"] - exact) < 4 * table.mcse).all()
     assert (np.abs(fit.draws["theta"].mean(axis=(0, 1)) - theta) < 4 * table.mcse[:12]).all()
+
+
+@pytest.mark.parametrize(
+    "spec", [*FIXED_SHAPES, "spike-slab(slab=laplace)", "spike-slab(slab=uniform)"]
+)
+def test_every_prior_matches_quadrature(spec):
+    prior, y = parse_prior(spec), simulate(4, 20, p=15)[0]
+    log_tau = np.arange(-11, 4, 0.04)[:, None]
+    tau, log_prior = np.exp(log_tau), log_tau - np.logaddexp(0, 2 * log_tau)
+    weights = special.softmax(prior.marginal_logpdf(y, tau).sum(1, keepdims=True) + log_prior)[:, 0]
+
+    fit = fit_means(y, prior, se=1)
+    table = fit.summary()
+    exact = weights @ np.hstack([prior.posterior_mean(y, tau), log_tau])
+    assert fit.converged and (np.abs(table["mean"] - exact) < 4 * table.mcse).all()
+    drawn = fit.draws["theta"].reshape(-1, 15)
+    assert (np.abs(drawn.mean(axis=0) - exact[:15]) < 4 * table.mcse[:15]).all()
+    if prior.zero_mass:
+        assert_allclose(fit.inclusion, weights @ prior.inclusion_probability(y, tau), atol=0.032)
+        assert_array_equal(fit.inclusion, (drawn != 0).mean(axis=0))
 
 
 def test_a_learned_target_visits_both_of_two_equal_clusters():
@@ -160,6 +182,7 @@ def test_pandas_labels_are_kept_and_aligned():
         ([1, 2], {"se": 1, "prior": "lasso"}, "unknown prior 'lasso'"),
         ([1, 2], {"se": 1, "prior": "hs(a=1)"}, "unknown parameter 'a'"),
         ([1, 2], {"se": 1, "prior": "ib(a=0)"}, "a must be between"),
+        ([1, 2], {"se": 1, "prior": "jeffreys"}, "improper"),
         ([1, 2], {"se": 1, "tau": -1}, "tau must be between"),
         ([1, 2], {"se": 1, "draws": 0}, "draws must be between"),
         ([1, 2], {"se": 1, "seed": 0.5}, "seed must be a whole number"),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 from aibviz import get_prior
 from aibviz.priors import parse_prior
@@ -124,3 +124,72 @@ def test_aib_integrates_M_and_N_out(u):
     density = np.exp(b * u - M * np.logaddexp(0, u) - special.betaln(a, b))
     ours = get_prior("aib", M_shape=3, M_rate=2, N_beta=2).mixing_logpdf(np.array(u))
     assert np.exp(ours) == pytest.approx((hyper * density).sum(), rel=1e-7, abs=0)
+
+
+THETA = np.array([1e-3, 0.4, 3, 50, 1e4])
+
+
+@pytest.mark.parametrize("df", [0.05, 1, 30])
+def test_student_density(df):
+    assert_allclose(get_prior("t", df=df).theta_logpdf(THETA), stats.t.logpdf(THETA, df), atol=1e-7)
+
+
+@pytest.mark.parametrize("a", [0.01, 0.5, 1])
+def test_dirichlet_laplace_density_is_a_bessel_function(a):
+    x = np.sqrt(2 * THETA)
+    exact = np.log(THETA ** ((a - 1) / 2) * special.kve(1 - a, x) / 2 ** ((1 + a) / 2)) - x
+    ours = get_prior("dl", a=a).theta_logpdf(THETA)
+    assert_allclose(ours, exact - special.gammaln(a), atol=1e-6, rtol=0)
+
+
+def test_hypergeometric_inverted_beta_has_its_special_cases():
+    kappa = np.array([0.01, 0.4, 0.9])
+    exact = stats.beta.pdf(kappa, 2, 0.3) * np.exp(-5 * kappa) / special.hyp1f1(2, 2.3, -5)
+    assert_allclose(get_prior("hib", a=2, b=0.3, s=5).kappa_pdf(kappa), exact, rtol=1e-7)
+    scaled_horseshoe = get_prior("hs").theta_pdf(THETA, tau=1 / 4)
+    assert_allclose(get_prior("hib", delta=4).theta_pdf(THETA), scaled_horseshoe, rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("slab", "law"),
+    [
+        ("normal", stats.norm(0, 3)),
+        ("laplace", stats.laplace(0, 3)),
+        ("uniform", stats.uniform(-3, 6)),
+    ],
+)
+def test_spike_and_slab_matches_direct_integration(slab, law):
+    prior = get_prior("spike-slab", slab=slab)
+    assert_allclose(prior.theta_pdf(THETA[:2]), 0.2 * law.pdf(THETA[:2]), rtol=1e-7)
+    for y in (-1.0, 2.9, 7.0):
+        m0, m1 = (
+            0.2
+            * integrate.quad(
+                lambda t, y=y, k=k: t**k * law.pdf(t) * stats.norm.pdf(y - t),
+                -20,
+                20,
+                points=[-3, 0, 3],
+                epsabs=0,
+            )[0]
+            for k in (0, 1)
+        )
+        marginal = m0 + 0.8 * stats.norm.pdf(y)
+        assert prior.marginal_pdf(y) == pytest.approx(marginal, rel=1e-7)
+        assert prior.posterior_mean(y) == pytest.approx(m1 / marginal, rel=1e-7)
+        assert prior.inclusion_probability(y) == pytest.approx(m0 / marginal, rel=1e-7)
+    assert prior.posterior_median(1.0) == 0
+
+
+def test_normal_posterior_is_linear():
+    assert_allclose(get_prior("normal").posterior_mean(THETA, tau=2), 0.8 * THETA)
+    assert get_prior("normal").posterior_atoms(3.0, tau=2) == (pytest.approx((0.2, 1.0)),)
+
+
+def test_two_aib_coefficients_are_dependent_with_the_right_margins():
+    prior, log_theta = (
+        get_prior("aib", M_shape=20, M_rate=2, N_alpha=9, N_beta=9),
+        np.arange(-14, 9, 0.1),
+    )
+    joint = np.exp(prior.joint_logpdf([0.5, 9], np.exp(log_theta)))
+    assert_allclose(0.2 * joint @ np.exp(log_theta), prior.theta_pdf([0.5, 9]), rtol=0.01)
+    assert prior.joint_logpdf([9], [9]) > 2 * prior.theta_logpdf(9) + 0.5

@@ -5,9 +5,11 @@ import itertools
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import integrate
 
 from aibviz import get_prior
-from aibviz.priors import CATALOGUE, parse_prior
+from aibviz.priors import CATALOGUE, Prior, parse_prior
+from aibviz.priors.cards import card
 
 
 def settings(declared, span):
@@ -15,8 +17,11 @@ def settings(declared, span):
     return [declared(*values) for values in itertools.product(*ends.values())]
 
 
-USUAL = [p for d in CATALOGUE.values() for p in settings(d, lambda item: [item.default])]
-ENDS = [p for d in CATALOGUE.values() for p in settings(d, lambda item: (item.low, item.high))]
+def proper(span):
+    return [prior for d in CATALOGUE.values() if d.proper for prior in settings(d, span)]
+
+
+USUAL, ENDS = proper(lambda item: [item.default]), proper(lambda item: (item.low, item.high))
 
 
 def every(priors):
@@ -45,6 +50,50 @@ def test_random_draws_follow_the_mixing_law(prior):
     marks = np.quantile(draws, np.linspace(0.02, 0.98, 25), method="nearest")
     # 0.016 is the Kolmogorov bound for a false alarm in one test of 10,000.
     assert_allclose(prior.mixing_cdf(marks), (draws <= marks[:, None]).mean(axis=1), atol=0.016)
+
+
+@every(USUAL)
+def test_random_theta_follows_its_density_and_atom(prior):
+    size = np.abs(prior.draw_theta(np.random.default_rng(0), 40_000, tau=0.5))
+    log_theta = np.linspace(-4, 4, 8001)
+    density = 2 * np.exp(log_theta + prior.theta_logpdf(np.exp(log_theta), 0.5))
+    mass = integrate.cumulative_trapezoid(density, log_theta, initial=0)[::400]
+    drawn = (size[:, None] <= np.exp(log_theta[::400])).mean(axis=0)
+    assert_allclose(mass, drawn - drawn[0], atol=0.012)
+    assert (size == 0).mean() == pytest.approx(prior.zero_mass, abs=0.012)
+
+
+@every([prior for prior in USUAL + ENDS if type(prior).unit_logpdf is not Prior.unit_logpdf])
+def test_a_declared_closed_form_agrees_with_the_mixing_law(prior):
+    size = np.array([0, 1e-4, 0.3, 2, 40, 1e4])
+    assert_allclose(prior.unit_logpdf(size), Prior.unit_logpdf(prior, size), rtol=1e-7, atol=1e-6)
+
+
+@every(USUAL)
+def test_the_posterior_density_has_its_mass_mean_and_median(prior):
+    edges = np.sinh(np.linspace(-22, 22, 44_001)) * 1e-8
+    theta = (edges[1:] + edges[:-1]) / 2
+    mass = prior.posterior_theta_pdf(theta, 4.5, 2.0) * np.diff(edges)
+    if not prior.learned:  # AIB's pole keeps visible mass below any grid
+        assert mass.sum() == pytest.approx(prior.inclusion_probability(4.5, 2.0), abs=1e-3)
+    assert mass @ theta == pytest.approx(prior.posterior_mean(4.5, 2.0), rel=1e-3)
+    assert mass[theta > prior.posterior_median(4.5, 2.0)].sum() == pytest.approx(0.5, abs=3e-3)
+
+
+@every(USUAL)
+def test_the_card_matches_the_curves(prior):
+    near, far = np.array([1e3, 1e6]) - prior.posterior_mean([1e3, 1e6])
+    verdict = "Unbounded" if far > 2 * near else "does not vanish" if far > near / 2 else "vanishes"
+    assert verdict in card(prior)["Influence"]
+    rises = prior.theta_pdf(1e-20) > 1.2 * prior.theta_pdf(1e-10)
+    assert ("pole" in card(prior)["At zero"]) == rises
+
+
+def test_the_improper_prior_has_shapes_but_no_posterior():
+    prior = get_prior("jeffreys")
+    assert prior.theta_pdf(1) == pytest.approx(4 * prior.theta_pdf(4))
+    with pytest.raises(ValueError, match="improper"):
+        prior.posterior_mean(1)
 
 
 @every(ENDS)

@@ -1,4 +1,4 @@
-"""Every prior, declared once. Lambda is a variance: theta ~ N(0, sigma^2 tau^2 lambda)."""
+"""Priors whose lambda is inverted beta or gamma."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from aibviz import checks
 from aibviz.arrays import Array
-from aibviz.priors.adaptive import LearnedInvertedBeta
+from aibviz.priors.adaptive import AdaptivePrior
 from aibviz.priors.families import GammaFamily, InvertedBetaFamily
 from aibviz.priors.parameters import parameter
 
@@ -23,7 +23,7 @@ def _b() -> Any:
 
 
 @dataclass(frozen=True)
-class AdaptiveInvertedBeta(LearnedInvertedBeta):
+class AdaptiveInvertedBeta(AdaptivePrior):
     name, title, source = "aib", "AIB", "Cao (2014), equation 2.6"
     formula = (
         r"\lambda \sim \mathrm{IB}(MN,\, M(1-N)),\quad M \sim \mathrm{Gamma}(\text{shape},"

@@ -1,0 +1,95 @@
+"""Choose tau from a belief about the effective number of non-zeros, the sum of 1 - kappa.
+
+The idea is that of Piironen and Vehtari (2017); here it is computed for any prior.
+"""
+
+import math
+
+import numpy as np
+import scipy
+from scipy import special
+
+from aibviz import checks
+from aibviz.arrays import Array
+from aibviz.priors.adaptive import AdaptivePrior
+from aibviz.priors.base import Prior, log_variance
+
+_LOG_TAU_LIMIT = 340.0
+_BINS, _FREQUENCIES = 60, 96
+
+
+def expected_nonzeros(prior: Prior, p: int, n: int, tau: float) -> float:
+    """The prior mean of the sum of 1 - kappa over p coefficients, each seen n times."""
+    shift = _shift(prior, p, n, tau)
+    grid = prior.grid(-shift - 4, -shift + 4)
+    [log_mean] = prior.integrate(
+        lambda _, w: special.log_expit(w), np.zeros(()), np.array(shift), grid
+    )
+    return p * math.exp(log_mean)
+
+
+def tau_for(prior: Prior, p: int, n: int, signals: float) -> float:
+    """The tau at which `expected_nonzeros` is `signals`."""
+    checks.number("the expected number of signals", signals, 0, checks.integer("p", p, 1))
+
+    def excess(log_tau: float) -> float:
+        return math.log(expected_nonzeros(prior, p, n, math.exp(log_tau)) + 1e-300) - wanted
+
+    wanted = math.log(max(signals, 1e-300))
+    for reach in (8, 40, _LOG_TAU_LIMIT):
+        low, high = excess(-reach), excess(reach)
+        if low < 0 and high > 1e-9:
+            return math.exp(scipy.optimize.brentq(excess, -reach, reach, xtol=1e-8))
+    fewest, most = np.exp(np.array([low, high]) + wanted).round(6)
+    raise ValueError(
+        f"no τ makes {prior.label} expect {signals:g} signals: as τ varies, it expects more than "
+        f"{fewest:.3g} and fewer than {most:.3g}"
+    )
+
+
+def nonzeros_histogram(prior: Prior, p: int, n: int, tau: float) -> tuple[Array, Array]:
+    """The edges and probabilities of bins, from the sum's characteristic function."""
+    shift, mean = _shift(prior, p, n, tau), expected_nonzeros(prior, p, n, tau)
+    spread = p if prior.learned else 6 * math.sqrt(mean) + 6
+    edges = np.linspace(max(0, mean - spread), min(p, mean + spread), _BINS + 1)
+    kept, masses, weights = _laws_of_kept(prior, shift, min(prior.step, 0.05 * (1 + edges[-1])))
+
+    # A Fourier series, damped by a blur of half a bin, on a period with room at both ends.
+    width = edges[1] - edges[0]
+    period = (_BINS + 6) * width
+    t = 2 * np.pi / period * np.arange(1, _FREQUENCIES + 1)
+    angles = np.outer(kept, t)
+    one = 1 + masses @ (np.cos(angles) - 1) + 1j * (masses @ np.sin(angles))
+    damped = weights @ one**p * np.exp(-((t * width / 2) ** 2) / 2)
+    marks = np.concatenate([[edges[0] - 3 * width], edges[1:-1], [edges[-1] + 3 * width]])
+    cdf = (marks - 2 * (np.exp(-1j * np.outer(marks, t)) @ (damped / t)).imag) / period
+    return edges, np.maximum(np.diff(cdf), 0)
+
+
+def _laws_of_kept(prior: Prior, shift: float, step: float) -> tuple[Array, Array, Array]:
+    """Nodes in 1 - kappa, their masses for each shape of the prior, and the shapes' weights."""
+    if isinstance(prior, AdaptivePrior):
+        free, weights = prior.shape_nodes(0.2)
+        # Exact masses between even steps in log lambda; each end keeps all that lies beyond it.
+        edges = np.arange(-12, 12.01, 0.75)
+        a, b = prior.exponents(free[:, None])
+        u = edges - shift
+        below = np.where(
+            u < 0,
+            special.betainc(b, a, special.expit(u)),
+            1 - special.betainc(a, b, special.expit(-u)),
+        )
+        w = np.append(edges[:-1] + 0.375, np.inf)
+        return special.expit(w), np.diff(below, append=1, axis=1), weights
+    grid = prior.grid(-shift - 8, -shift + 8)
+    u, slope = grid.at(grid.steps(step))
+    places, atoms = np.array(prior.atoms).reshape(-1, 2).T
+    masses = np.append(step * slope * np.exp(prior.mixing_logpdf(u)), atoms)
+    return special.expit(np.append(u, places) + shift), masses[None], np.ones(1)
+
+
+def _shift(prior: Prior, p: int, n: int, tau: float) -> float:
+    prior.require_proper()
+    prior.require_normal_mixture()
+    checks.integer("p", p, 1, 10**8)
+    return math.log(checks.integer("n", n, 1)) + float(log_variance(tau))

@@ -1,0 +1,42 @@
+"""The recipes against the priors. benchmarks/exports.py runs the code in its own libraries."""
+
+import ast
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special
+
+from aibviz.priors import CATALOGUE, parse_prior
+from aibviz.priors.export import export
+
+SPECS = [name for name, kind in CATALOGUE.items() if kind.proper]
+SPECS += ["ib(a=0.05,b=0.2)", "hib(s=2,delta=3)", "neg(rate=4)", "gdp(alpha=0.3,eta=2)", "t(df=5)"]
+SPECS += ["spike-slab(slab=laplace)", "spike-slab(slab=uniform)"]
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_a_recipe_draws_its_prior(spec):
+    prior, rng, size = parse_prior(spec), np.random.default_rng(0), 40_000
+    recipe, scope = prior.recipe, {"log": np.log, "sigmoid": special.expit}
+    for name, (law, *values) in {**recipe.shared, **recipe.draws, "unit": recipe.unit}.items():
+        values = [eval(str(value), scope) for value in values]
+        if law in ("gamma", "exponential"):
+            values[-1] = 1 / values[-1]  # NumPy takes a scale
+        scope[name] = getattr(rng, law)(*values, size)
+    scope["log_lambda"] = eval(recipe.log_lambda, scope)
+    theta = np.exp(np.minimum(scope["log_lambda"] / 2, 50)) * scope["unit"]
+    theta *= rng.random(size) < recipe.inclusion
+    weights = special.softmax(np.zeros(size) + eval(recipe.log_factor or "0", scope))
+
+    marks = np.array([[-2], [1e-3], [0.3], [1], [5]])
+    expected = (prior.draw_theta(rng, size) < marks).mean(axis=1)
+    assert_allclose((theta < marks) @ weights, expected, atol=0.016)
+    for language in ("PyMC", "NumPyro"):
+        ast.parse(export(prior, language))
+
+
+@pytest.mark.parametrize(("name", "cause"), [("jeffreys", "improper"), ("spike-slab", "discrete")])
+def test_what_stan_cannot_express_is_refused(name, cause):
+    with pytest.raises(ValueError, match=cause):
+        export(parse_prior(name), "Stan")

@@ -81,8 +81,8 @@ class Uniform(Component):
         return np.sign(y) * (top - mean), np.vecdot(weights, (gaps - mean[..., None]) ** 2)
 
     def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:
-        edge = np.exp(np.maximum(w, -24) / 2)
-        return np.asarray(scipy.stats.truncnorm.cdf(theta - y, -edge - y, edge - y))
+        edge = np.exp(np.maximum(w, -40) / 2)
+        return np.where(w > -np.inf, scipy.stats.truncnorm.cdf(theta - y, -edge - y, edge - y), 1.0)
 
     def draw(self, rng: np.random.Generator, size: Any) -> Array:
         return rng.uniform(-1, 1, size)

@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+
+import plotly.graph_objects as go
+import pytest
+
+from aibviz.priors import CATALOGUE
+from aibviz.ui.estimator_board import FIGURES, VIEWS, download_table, estimator_board, read_view
+
+QUERIES = [
+    *({"view": view} for view in VIEWS),
+    *FIGURES.values(),
+    {"rules": ""},
+    {"rules": "naive-net;net;adaptive-lasso;ridge;scad;hard", "hard.strength": "0"},
+    {"rules": "mode;median", "prior": "spike-slab", "spike-slab.slab": "uniform"},
+    {"view": "stein", "p": "1000", "global": "constant;subspace;hib;shifted-gamma;george"},
+    {"view": "sparse", "p": "3", "share": "0", "slab": "uniform", "scale": "0.2"},
+]
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_frame_is_valid_and_its_query_and_code_reproduce_it(query):
+    frame = estimator_board(query)
+    assert not frame["notes"]
+    assert json.dumps(estimator_board(frame["query"]), allow_nan=False) == json.dumps(frame)
+    for chart in frame["charts"]:
+        go.Layout(chart["layout"])
+    _, shown = read_view(query)
+    download = download_table(shown)
+    if "series" in download:
+        assert set(download["series"]) == {entry["label"] for entry in frame["legend"]}
+    else:
+        assert 0.265 < download.loc["Roberto Clemente", "James-Stein"] < 0.4
+    names = {}
+    exec(shown.code, names)
+    assert len(names.get("rules", ())) in (0, len(shown.table) - 1)
+    for error in names.get("errors", {}).values():
+        assert any(
+            float(row[1]) == pytest.approx(error, rel=0.01, abs=0.05) for row in shown.table[1:]
+        )
+
+
+@pytest.mark.parametrize("prior", CATALOGUE)
+def test_every_prior_has_its_three_rules_or_a_reason(prior):
+    rows = estimator_board({"rules": "mean;median;mode", "prior": prior})["table"][1:]
+    refused = ["improper" in row[-1] for row in rows if len(row) == 2]
+    assert refused == ([] if CATALOGUE[prior].proper else [True, True])
+
+
+def test_a_rule_outside_its_domain_names_the_cause_and_the_rest_are_drawn():
+    frame = estimator_board({"view": "stein", "p": "2", "global": "js;strawderman"})
+    assert "at least 3 means" in frame["table"][1][1]
+    assert [entry["label"] for entry in frame["legend"]] == ["MLE", "Strawderman"]
+
+
+def test_rules_share_one_penalty_slider():
+    frame = estimator_board({"rules": "hard;soft;scad", "hard.strength": "2"})
+    assert [slider["label"] for slider in frame["sliders"]] == ["penalty λ", "SCAD a"]
+    assert [row[-1] for row in frame["table"][1:]] == ["2", "2", "2"]
+
+
+def test_every_shrunken_estimate_halves_the_baseball_error():
+    _, early, *rest = estimator_board({"view": "baseball", "method": "hs"})["table"]
+    assert len(rest) == 6
+    assert all(float(row[1]) < float(early[1]) / 2 for row in rest)
+
+
+def test_no_view_opens_with_numba():
+    code = (
+        "import sys; from aibviz.ui.estimator_board import *\n"
+        "for view in VIEWS: estimator_board({'view': view})\n"
+        "assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -2,8 +2,15 @@
 
 from aibviz.ui.boards import show_board
 from aibviz.ui.controls import open_page
-from aibviz.ui.prior_board import prior_board, read_selection
-from aibviz.ui.prior_notes import curves_code, curves_table, show_method
+from aibviz.ui.prior_board import prior_board
+from aibviz.ui.prior_notes import (
+    curves_code,
+    curves_table,
+    show_cards,
+    show_method,
+    show_model_code,
+)
+from aibviz.ui.prior_selection import read_selection
 from aibviz.ui.results import show_exports
 from aibviz.ui.settings import Query
 
@@ -11,5 +18,7 @@ open_page("priors")
 frame = show_board(prior_board)
 selection = read_selection(Query(frame["query"]))
 
-show_method(selection)
+show_cards(selection)
+show_method()
 show_exports("priors", lambda: curves_table(selection), curves_code(selection))
+show_model_code(selection)

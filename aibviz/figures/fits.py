@@ -13,7 +13,7 @@ from aibviz.figures.boxes import Box, log_boxes
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import GREY, MLE, TRUTH, Style, series_style, translucent
 from aibviz.models.fit import SYMBOLS, Fit
-from aibviz.priors.adaptive import LearnedInvertedBeta
+from aibviz.priors import AdaptivePrior
 
 MOST_POINTS = 500
 MOST_INTERVALS = 20
@@ -28,19 +28,20 @@ class Shown:
     mean: Array
     interval: Array  # (2, p): the 5% and 95% points of theta
     log_lambda: Array | None  # (p,) posterior medians, if the prior has local variances
+    label: str
 
     @classmethod
-    def of(cls, fit: Fit, style: Style) -> "Shown":
+    def of(cls, fit: Fit, style: Style, label: str | None = None) -> "Shown":
         draws = fit.sample(int(np.clip(2_000_000 // len(fit.mean), 200, 1000)))
         interval = np.quantile(draws["theta"], [0.05, 0.95], axis=0)
         medians = np.median(draws["log_lambda"], axis=0) if "log_lambda" in draws else None
-        return cls(fit, style, fit.mean, interval, medians)
+        return cls(fit, style, fit.mean, interval, medians, label or fit.prior.label)
 
     @property
     def name(self) -> str:
         """The short name, such as `DE (rate 1)`."""
         prior = self.fit.prior
-        return prior.label.replace(prior.title, prior.name.upper(), 1)
+        return self.label.replace(prior.title, prior.name.upper(), 1)
 
 
 def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
@@ -65,7 +66,7 @@ def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None
 
 def losses(fits: Sequence[Shown], values: Sequence[float], of_mle: float) -> Spec:
     """Each fit's loss beside the MLE's."""
-    names = [*(shown.fit.prior.label for shown in fits), "MLE (no shrinkage)"]
+    names = [*(shown.label for shown in fits), "MLE (no shrinkage)"]
     every = [*values, of_mle]
     bars = {
         "type": "bar",
@@ -110,6 +111,19 @@ def intervals(fits: Sequence[Shown], observed: Array, truth: Array | None = None
     return spec.figure("Estimates with 90% intervals", traces, x_axis, spec.axis("θ"))
 
 
+def inclusion(fits: Sequence[Shown], observed: Array, truth: Array) -> Spec:
+    """The probability that each mean is not zero, under each prior with an atom there."""
+    some = _across(observed, MOST_POINTS)
+    traces = [
+        spec.points(observed[some], shown.fit.inclusion[some], shown.name, shown.style)
+        for shown in fits
+        if shown.fit.inclusion is not None
+    ]
+    traces.append(spec.points(observed[some], truth[some] != 0, "Truth", TRUTH, 6, opacity=0.6))
+    y = spec.axis("Probability that θ is not zero", (-0.04, 1.04))
+    return spec.figure("Inclusion probabilities", traces, spec.axis("Observed mean"), y)
+
+
 def lambda_boxes(fits: Sequence[Shown], groups: Mapping[str, np.ndarray]) -> Spec:
     """The posterior medians of λ, with a box for each group (a mask of coefficients)."""
     boxes = [
@@ -138,7 +152,7 @@ def shapes(shown: Shown) -> Spec:
     some = _evenly(len(M), 2 * MOST_POINTS)
     top = max(8.0, 1.1 * M[some].max())
     middles = (np.arange(60) + 0.5) / 60
-    adaptive = cast(LearnedInvertedBeta, shown.fit.prior)
+    adaptive = cast(AdaptivePrior, shown.fit.prior)
     density = np.exp(adaptive.hyper_logpdf(top * middles[:, None], middles))
     prior = {
         "type": "contour",

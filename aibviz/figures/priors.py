@@ -1,91 +1,18 @@
-"""Charts of priors: four views of their curves, and the map of tails against peaks."""
+"""Charts of several priors at once, the first of which is the one in hand."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 
-from aibviz.figures.spec import Spec, axis, figure, line, plain, points
-from aibviz.figures.style import BASELINE, GREY, INK, PAPER, Style, prior_style, prior_styles
-from aibviz.priors import CATALOGUE, Prior, get_prior
+from aibviz.arrays import Array
+from aibviz.figures.prior_views import View, curve
+from aibviz.figures.spec import Spec, array, axis, figure, line, plain, points
+from aibviz.figures.style import BASELINE, INK, PAPER, Style, prior_labels, prior_styles
+from aibviz.priors import Prior
 
-Values = NDArray[np.float64]
-
-MAP_LIMITS = (0.007, 220.0)
-_OFF_THE_MAP = 130.0  # where an infinite index is drawn, beside the tick labelled ∞
-_PLANE = (0.01, 50.0)
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """One curve of a prior, on a grid and axes that stay the same for every prior."""
-
-    title: str
-    method: str  # the method of `Prior` that gives the curve
-    grid: Values
-    x: Spec
-    y: Spec
-    top: float
-    poles: Callable[[Prior], list[float]] = lambda prior: []
-    even: bool = False  # the grid is then the right half
-    diagonal: bool = False
-
-
-def _kappa_poles(prior: Prior) -> list[float]:
-    return [end for end, index in enumerate((prior.tail_index, prior.peak_index)) if index < 1]
-
-
-# The grids crowd toward the poles, where the curves bend fastest.
-KAPPA = View(
-    "Density of the shrinkage factor κ",
-    "kappa_pdf",
-    np.union1d(expit(np.linspace(-12, 12, 72)), np.linspace(0.02, 0.98, 81)),
-    axis("κ  (0: left alone, 1: shrunk to zero)", (-0.02, 1.02)),
-    axis("density", (0, 5.2), dtick=1),
-    top=5.2,
-    poles=_kappa_poles,
-)
-THETA = View(
-    "Density of θ",
-    "theta_pdf",
-    np.concatenate([[0], np.geomspace(1e-4, 0.25, 28), np.linspace(0.3, 3, 46)]),
-    axis("θ", (-3, 3)),
-    axis("density", (0, 1.6), dtick=0.5),
-    top=1.6,
-    poles=lambda prior: [0] if prior.has_pole else [],
-    even=True,
-)
-TAILS = View(
-    "Tails of θ, on log scales",
-    "theta_pdf",
-    np.geomspace(1, 100, 50),
-    axis("θ", (1, 100), log=True, tickvals=[1, 2, 5, 10, 20, 50, 100]),
-    axis("density", (1e-8, 1), log=True, dtick=2),
-    top=1,
-)
-RULE = View(
-    "Shrinkage rule",
-    "posterior_mean",
-    np.linspace(0, 8, 65),
-    axis("observation y  (dotted: no shrinkage)", (0, 8), dtick=1),
-    axis("E[θ | y]", (0, 8), dtick=2),
-    top=8,
-    diagonal=True,
-)
-VIEWS = (KAPPA, THETA, TAILS, RULE)
-
-
-@lru_cache(maxsize=2048)
-def curve(view: View, prior: Prior, tau: float) -> tuple[Values, Values]:
-    """The exact points of a curve. Cached, so that a drag computes only the curve that moves."""
-    x, y = view.grid, getattr(prior, view.method)(view.grid, tau)
-    if view.even:
-        return np.concatenate([-x[:0:-1], x]), np.concatenate([y[:0:-1], y])
-    return x, y
+JOINT_SIZES = np.concatenate([np.geomspace(0.004, 0.3, 8), np.geomspace(0.4, 8, 24)])
 
 
 def curve_styles(priors: Sequence[Prior]) -> list[Style]:
@@ -94,109 +21,125 @@ def curve_styles(priors: Sequence[Prior]) -> list[Style]:
     return [replace(first, width=4), *rest]
 
 
-def curves_chart(view: View, priors: Sequence[Prior], tau: float) -> Spec:
-    """One view of several priors. A curve with a pole leaves the chart at an arrow marked ∞."""
-    traces = [line(view.grid, view.grid, "No shrinkage", BASELINE)] if view.diagonal else []
-    for prior, style in reversed(list(zip(priors, curve_styles(priors), strict=True))):
-        x, y = curve(view, prior, tau)
-        poles = view.poles(prior)
-        if poles:  # a pole can be too narrow for any grid, so draw the line up to it
+def layers(priors: Sequence[Prior]) -> list[tuple[Prior, str, Style]]:
+    """Each prior with its label and style, in drawing order: the one in hand goes on top."""
+    return list(zip(priors, prior_labels(priors), curve_styles(priors), strict=True))[::-1]
+
+
+def board_chart(
+    name: str, title: str, traces: Iterable[Spec], x: Spec, y: Spec, **layout: object
+) -> Spec:
+    """A chart that shares its board's legend, and is known there by `name`."""
+    return figure(title, traces, x, y, showlegend=False, meta={"id": name}, **layout)
+
+
+def remarks(texts: Iterable[str | None]) -> list[Spec]:
+    """An annotation that says what a chart leaves out, if it leaves out anything."""
+    text = "<br>".join(dict.fromkeys(map(plain, filter(None, texts))))
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.9, "showarrow": False}
+    return [place | {"text": text, "bgcolor": PAPER, "font": {"size": 13}}] if text else []
+
+
+def curves_chart(view: View, priors: Sequence[Prior], tau: float, y: float = 0.0) -> Spec:
+    """One view. A pole leaves the chart at an arrow marked ∞, and an atom is a stem."""
+    traces = [line(*view.baseline(y), "No shrinkage", BASELINE)] if view.baseline else []
+    for prior, label, style in layers(priors):
+        if view.obstacle(prior):
+            continue
+        x, values = curve(view, prior, tau, y)
+        if poles := view.poles(prior):  # one can be too narrow for any grid, so draw up to it
             off_pole = ~np.isin(x, poles)
             at = np.searchsorted(x[off_pole], poles)
-            x, y = np.insert(x[off_pole], at, poles), np.insert(y[off_pole], at, 2 * view.top)
-            traces.append(_pole_arrows(poles, view.top, style))
-        traces.append(line(x, y, prior.label, style, hovertemplate="%{x:.3~g}, %{y:.3~g}"))
-    return figure(view.title, traces, view.x, view.y, showlegend=False)
+            x = np.insert(x[off_pole], at, poles)
+            values = np.insert(values[off_pole], at, _height(view, -1 if view.sinks else 2))
+            traces.append(_pole_arrows(view, poles, style))
+        if prior.atoms:
+            traces += [_stem(view, *atom, label, style) for atom in view.atoms(prior, tau, y)]
+        traces.append(line(x, values, label, style, hovertemplate="%{x:.3~g}, %{y:.3~g}"))
+    missing = remarks(map(view.obstacle, priors))
+    return board_chart(view.name, view.title, traces, view.x, view.y, annotations=missing)
 
 
-def map_chart(priors: Sequence[Prior]) -> Spec:
-    """The (a, b) plane: its regions, the named priors, and these priors, the first in hand."""
-    traces = [_named_priors()]
-    for prior, style in reversed(list(zip(priors, curve_styles(priors), strict=True))):
-        a, b = _place(prior)
-        ring = {
-            "symbol": f"{style.symbol}-open",
-            "size": 8 + 3 * style.width,
-            "color": style.color,
-            "line": {"width": style.width},
+@lru_cache(maxsize=64)
+def joint_quadrant(prior: Prior, tau: float) -> Array:
+    """The log density of two coefficients at JOINT_SIZES; the other quadrants mirror it."""
+    return prior.joint_logpdf(JOINT_SIZES, JOINT_SIZES, tau)
+
+
+def joint_chart(priors: Sequence[Prior], tau: float) -> Spec:
+    """Contours through the same two points for every prior, so that only their shapes differ."""
+    sides = array(np.concatenate([-JOINT_SIZES[::-1], JOINT_SIZES]))
+    traces = [
+        {
+            "type": "contour",
+            "name": plain(label),
+            "x": sides,
+            "y": sides,
+            "z": array(np.pad(_diagonal_reach(prior, tau), (len(JOINT_SIZES), 0), "symmetric")),
+            "autocontour": False,
+            "contours": {"coloring": "none", "start": 0.5, "end": 1.5, "size": 1},
+            "line": {"color": style.color, "dash": style.dash, "width": 0.7 * style.width},
+            "hoverinfo": "name",
         }
-        traces.append(points([a], [b], prior.label, style, marker=ring, hoverinfo="name"))
-    ticks = {
-        "tickvals": [0.01, 0.1, 0.5, 2, 10, _OFF_THE_MAP],
-        "ticktext": ["0.01", "0.1", "½", "2", "10", "∞"],
-        "tickangle": 0,
-        "fixedrange": True,
-    }
-    return figure(
-        "The (a, b) plane",
+        for prior, label, style in layers(priors)
+    ]
+    return board_chart(
+        "joint",
+        "Joint prior of two coefficients",
         traces,
-        axis("a  (smaller: heavier tails)", MAP_LIMITS, log=True, **ticks),
-        axis("b  (smaller: taller peak)", MAP_LIMITS, log=True, **ticks),
-        showlegend=False,
-        shapes=[
-            _region(0.5, MAP_LIMITS[1], "rgba(230,159,0,0.16)"),
-            _region(MAP_LIMITS[1], 0.5, "rgba(86,180,233,0.20)"),
-        ],
-        annotations=[
-            _caption("Cauchy or<br>heavier tails", x=0.02, y=0.9, xanchor="left", align="left"),
-            _caption("Pole at θ = 0", x=1, y=0.05, xanchor="right"),
-        ],
+        axis("θ₁  (contours through θ₁ = θ₂ = 0.5 and 1.5)", (-8, 8), constrain="domain"),
+        axis("θ₂", (-3.3, 3.3), scaleanchor="x", constrain="domain"),
+        annotations=remarks(
+            f"{prior.title}: the rest lies on the axes" for prior in priors if prior.zero_mass
+        ),
     )
 
 
-def _pole_arrows(poles: list[float], top: float, style: Style) -> Spec:
+def _diagonal_reach(prior: Prior, tau: float) -> Array:
+    """For each point, the r at which (r, r) has the same density."""
+    depth = np.minimum(-joint_quadrant(prior, tau), 1e30)
+    rising = np.diagonal(depth) + 1e-9 * JOINT_SIZES  # a flat prior has ties
+    return np.interp(depth, rising, JOINT_SIZES)
+
+
+def _height(view: View, share: float) -> float:
+    bottom, top = view.y["range"]
+    return float(bottom + share * (top - bottom))
+
+
+def _stem(view: View, place: float, mass: float, label: str, style: Style) -> Spec:
+    """An atom, as tall as its mass. One beyond the axis stands at the edge and says where it is."""
+    left, right = view.x["range"]
+    x = min(place, view.grid[-1]) if place > right else place
+    text = f" mass {mass:.2g} " + (f"at {place:.3g} " if place > right else "")
+    return line(
+        [x, x],
+        [0, _height(view, 0.9 * mass)],
+        label,
+        replace(style, dash="solid"),
+        mode="lines+markers+text",
+        marker={"size": [0, 11], "color": style.color, "opacity": 1},
+        text=["", text],
+        textposition="top left" if x > 0.2 * left + 0.8 * right else "top right",
+        textfont={"color": INK, "size": 13},
+        cliponaxis=False,
+        hoverinfo="name+x",
+        showlegend=False,
+    )
+
+
+def _pole_arrows(view: View, poles: list[float], style: Style) -> Spec:
     return points(
         poles,
-        [0.97 * top] * len(poles),
+        [_height(view, 0.05 if view.sinks else 0.97)] * len(poles),
         "Unbounded here",
-        replace(style, symbol="triangle-up"),
+        replace(style, symbol="triangle-down" if view.sinks else "triangle-up"),
         size=13,
         mode="markers+text",
-        text="∞",
+        text="−∞" if view.sinks else "∞",
         textposition="middle right",
         textfont={"color": INK},
         cliponaxis=False,
         hoverinfo="name",
         showlegend=False,
     )
-
-
-def _place(prior: Prior) -> tuple[float, float]:
-    """Where a prior is drawn: at the edge, if it lies beyond the plane."""
-    a, b = (
-        _OFF_THE_MAP if math.isinf(index) else float(np.clip(index, *_PLANE))
-        for index in (prior.tail_index, prior.peak_index)
-    )
-    return a, b
-
-
-@cache
-def _named_priors() -> Spec:
-    """One dot for each place in the catalogue, named after the prior with fewest parameters."""
-    simplest_last = sorted(map(get_prior, CATALOGUE), key=lambda prior: -len(prior.values))
-    places = {_place(prior): prior for prior in simplest_last}
-    a, b = zip(*places, strict=True)
-    colors = [prior_style(prior.name).color for prior in places.values()]
-    return points(
-        a,
-        b,
-        "Named priors",
-        Style(GREY),
-        mode="markers+text",
-        marker={"color": colors, "size": 9, "line": {"color": PAPER, "width": 1}},
-        text=[f"  {plain(prior.name.upper())}  " for prior in places.values()],
-        textposition=["middle left" if x in (0.5, _OFF_THE_MAP) else "middle right" for x in a],
-        hovertext=[plain(prior.label) for prior in places.values()],
-        hoverinfo="text",
-        showlegend=False,
-    )
-
-
-def _region(a_below: float, b_below: float, color: str) -> Spec:
-    corners = {"x0": MAP_LIMITS[0], "x1": a_below, "y0": MAP_LIMITS[0], "y1": b_below}
-    return {"type": "rect", "fillcolor": color, "line": {"width": 0}, "layer": "below"} | corners
-
-
-def _caption(text: str, **place: object) -> Spec:
-    paper = {"xref": "paper", "yref": "paper"}
-    return {"text": text, "showarrow": False, "font": {"size": 13}} | paper | place

@@ -1,7 +1,7 @@
 """One look for each prior and each other series, on every page."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from aibviz.priors import CATALOGUE, Prior
@@ -67,6 +67,15 @@ def prior_styles(priors: Iterable[Prior]) -> list[Style]:
         styles.append(_variant(prior_style(prior.name), seen[prior.name]))
         seen[prior.name] += 1
     return styles
+
+
+def prior_labels(priors: Sequence[Prior]) -> list[str]:
+    """Labels for priors drawn together. Settings of one family all spell out what any changes."""
+    labels = []
+    for prior in priors:
+        changed = {key for other in priors if other.name == prior.name for key in other.changes}
+        labels.append(prior.label_with(changed))
+    return labels
 
 
 def translucent(color: str, opacity: float) -> str:

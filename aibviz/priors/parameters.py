@@ -1,5 +1,6 @@
 """Declared parameters: one declaration gives the check, the control and the text form."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
@@ -87,10 +88,15 @@ class Declared:
     @property
     def label(self) -> str:
         """A name for legends, with the values that differ from the defaults."""
+        return self.label_with(self.changes)
+
+    def label_with(self, keys: Container[str]) -> str:
+        """A name for legends, with the values of these parameters."""
         declared = self.parameters()
         inside = ", ".join(
             f"{declared[key].label} {value if isinstance(value, str) else format(value, '.3g')}"
-            for key, value in self.changes.items()
+            for key, value in self.values.items()
+            if key in keys
         )
         return f"{self.title} ({inside})" if inside else self.title
 

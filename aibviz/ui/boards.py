@@ -46,6 +46,20 @@ class LegendEntry(TypedDict):
     label: str
     line: Spec
     buttons: Sequence[Button]
+    marker: NotRequired[str]  # a character to show in place of the line
+
+
+class Handle(TypedDict):
+    """A point on the side chart whose `layout.meta.id` is `chart`.
+
+    Moving it patches both sliders' names, along with `patch`. They are scaled as the axes are.
+    """
+
+    chart: str
+    help: str
+    x: Slider
+    y: Slider
+    patch: Mapping[str, str]
 
 
 class Frame(TypedDict):
@@ -60,7 +74,12 @@ class Frame(TypedDict):
     side_charts: Sequence[Spec]
     legend: Sequence[LegendEntry]
     charts: Sequence[Spec]
+    table: NotRequired[Sequence[Sequence[str]]]  # the heading first; the charts then fill one row
     readout: str
+    views: NotRequired[Sequence[Button]]
+    actions: NotRequired[Sequence[Button]]  # below the readout
+    handle: NotRequired[Handle]
+    tall: NotRequired[bool]  # one row of charts takes the room of two
 
 
 Board = Callable[[Mapping[str, str]], Frame]

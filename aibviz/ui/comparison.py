@@ -13,7 +13,7 @@ import pandas as pd
 from aibviz.figures import fits as figures
 from aibviz.figures.fits import Shown
 from aibviz.figures.spec import Spec
-from aibviz.figures.style import prior_styles
+from aibviz.figures.style import prior_labels, prior_styles
 from aibviz.priors import Prior, parse_prior
 from aibviz.studies.scenarios import Dataset, Scenario
 
@@ -28,8 +28,21 @@ class Request:
     seed: int = 0
 
     @property
+    def fitted(self) -> tuple[Prior, ...]:
+        return tuple(prior for prior in self.priors if prior.proper)
+
+    @property
+    def refusals(self) -> Iterator[str]:
+        """Why each of the other priors is left out."""
+        for prior in self.priors:
+            try:
+                prior.require_proper()
+            except ValueError as error:
+                yield f"Left out: {error}."
+
+    @property
     def code(self) -> str:
-        priors = "".join(f"    {prior.code},\n" for prior in self.priors)
+        priors = "".join(f"    {prior.code},\n" for prior in self.fitted)
         options = f"se=data.se, tau={self.tau}, seed={self.seed}"
         return (
             "import aibviz\n"
@@ -66,6 +79,11 @@ class Comparison:
         return [figures.intervals(self.fits, self.data.mle, self.data.truth)]
 
     @cached_property
+    def inclusion(self) -> list[Spec]:
+        sparse = [shown for shown in self.fits if shown.fit.prior.zero_mass]
+        return [figures.inclusion(sparse, self.data.mle, self.data.truth)] if sparse else []
+
+    @cached_property
     def shapes(self) -> list[Spec]:
         return [figures.shapes(shown) for shown in self.fits if shown.fit.prior.learned]
 
@@ -75,8 +93,11 @@ class Comparison:
         tables = {}
         for shown in self.fits:
             summary = shown.fit.summary()
-            truth = pd.DataFrame(known, index=list(shown.fit.names)).reindex(summary.index)
-            tables[shown.fit.prior.spec] = truth.join(summary)
+            names = list(shown.fit.names)
+            table = pd.DataFrame(known, index=names).reindex(summary.index).join(summary)
+            if shown.fit.inclusion is not None:
+                table["inclusion"] = pd.Series(shown.fit.inclusion, index=names)
+            tables[shown.fit.prior.spec] = table
         return pd.concat(tables, names=["prior", "parameter"])
 
 
@@ -94,17 +115,18 @@ def run(request: Request) -> Iterator[tuple[float, Comparison]]:
 
     from aibviz.models.means import stream_means  # imports numba, which no chart should wait for
 
-    data, count, share = done.data, len(request.priors), 0.0
-    for index, (prior, style) in enumerate(
-        zip(request.priors, prior_styles(request.priors), strict=True)
-    ):
+    data, priors, share = done.data, request.fitted, 0.0
+    looks = zip(priors, prior_styles(priors), prior_labels(priors), strict=True)
+    for index, (prior, style, label) in enumerate(looks):
         due = time.monotonic() + 0.25
         for fit in stream_means(data.y, prior, se=data.se, tau=request.tau, seed=request.seed):
             if (began := time.monotonic()) >= due or fit.progress == 1:
-                latest = replace(done, fits=(*done.fits, Shown.of(fit, style)))
+                latest = replace(done, fits=(*done.fits, Shown.of(fit, style, label)))
                 # At large p a summary costs more than a chunk; give it a third of the time at most.
                 due = time.monotonic() + max(0.25, 2 * (time.monotonic() - began))
-            share = max(share, (index + fit.progress) / count)  # a fit that runs on steps back
+            share = max(
+                share, (index + fit.progress) / len(priors)
+            )  # a fit that runs on steps back
             yield share, latest
         done = latest
     if request == EXAMPLE:

@@ -9,7 +9,7 @@ from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.scenarios import PUBLISHED, Scenario
 from aibviz.ui.comparison import EXAMPLE, Request
 from aibviz.ui.controls import control, read, write
-from aibviz.ui.prior_board import current_prior
+from aibviz.ui.prior_selection import current_prior
 from aibviz.ui.results import literal
 from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
 
@@ -77,6 +77,7 @@ VIEW = Choice(
     {
         "overview": "Overview",
         "intervals": "Estimates",
+        "inclusion": "Inclusion",
         "shapes": "M and N",
         "traces": "Convergence",
     },

@@ -10,12 +10,13 @@ from aibviz.ui.charts import show_charts
 from aibviz.ui.comparison import Comparison, Request
 from aibviz.ui.controls import read, write
 from aibviz.ui.jobs import Job
-from aibviz.ui.results import literal, show_exports
+from aibviz.ui.results import literal, show_exports, show_notes
 from aibviz.ui.simulate_controls import VIEW
 
 LEADS = {
     "overview": "A good prior flattens the noise to zero and leaves the signals on the diagonal.",
     "intervals": "Look for intervals that are short around zero and still cover the truth.",
+    "inclusion": "Signals should sit near one and noise near zero; in between is doubt.",
     "shapes": "Where the draws crowd together, the data have chosen the prior’s shape.",
     "traces": "Chains that have converged overlap in one level band.",
 }
@@ -31,7 +32,8 @@ $\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try
 Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
 median for each mean, because the posterior mean of λ is infinite under heavy-tailed priors.
 Only the product $\tau^2 \lambda_i$ sets the shrinkage, so compare signals with noise within a
-prior. Values beyond $10^{\pm 12}$ are drawn at the edge.
+prior. Values beyond $10^{\pm 12}$ are drawn at the edge, as is an atom at zero. A uniform slab
+has no λ.
 
 A fit has converged when each learned hyperparameter has R-hat below 1.01 and at least 400
 effective draws. With many means the charts show a spread of them; the CSV has them all.
@@ -54,6 +56,7 @@ def show_result(job: Job[Comparison], request: Request) -> None:
         view = _choose_view()
         with st.container():
             _show_state(job, request)
+    show_notes(cast(Request, job.request).refusals)
     st.markdown(LEADS[view])
     if result is None:
         return
@@ -62,6 +65,10 @@ def show_result(job: Job[Comparison], request: Request) -> None:
         show_charts(result.overview[2:], "boxes", height=245)
     elif view == "intervals":
         show_charts(result.intervals, "intervals", columns=1, height=560)
+    elif view == "inclusion" and result.inclusion:
+        show_charts(result.inclusion, "inclusion", columns=1, height=480)
+    elif view == "inclusion":
+        st.info("Only a prior with an atom at zero has these. Run with spike-and-slab to see them.")
     elif view == "shapes" and result.shapes:
         show_charts(result.shapes, "shapes", height=560)
     elif view == "shapes":
@@ -107,6 +114,8 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
         st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
     elif job.stopped:
         st.markdown(f":orange[**Stopped at {job.progress:.0%}.**] These are the draws so far.")
+    elif not fits and request.priors:
+        st.markdown(":orange[**Nothing was fitted.**] Choose another prior and press Run.")
     elif not fits:
         st.markdown(":orange[**No prior is chosen.**] Choose one and press Run.")
     elif unsettled:
@@ -117,7 +126,7 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
 
 def _show_convergence(fits: tuple[Shown, ...]) -> None:
     by_spec = {shown.fit.prior.spec: shown.fit for shown in fits}
-    labels = {spec: fit.prior.label for spec, fit in by_spec.items()}
+    labels = {shown.fit.prior.spec: shown.label for shown in fits}
     choice, verdict = st.columns([1, 2], vertical_alignment="bottom")
     fit = by_spec[
         choice.selectbox(

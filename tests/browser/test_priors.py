@@ -60,3 +60,17 @@ def test_downloads(page):
         with page.expect_download() as download:
             page.get_by_role("button", name=button).first.click()
         assert content in download.value.path().read_bytes()
+
+
+def test_the_point_on_the_plane_follows_the_pointer_and_the_keys(page):
+    page.goto("/?prior=neg")
+    expect(curve(page)).to_be_attached()
+    point = page.get_by_role("button", name="Point at")
+    point.hover()
+    page.mouse.down()
+    page.mouse.move(1000, 5, steps=3)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"prior=ib.*a%3D50.*b%3D50"))
+    point.press("ArrowLeft")
+    expect(box(page, "a")).to_have_value("40.6")
+    expect(box(page, "b")).to_have_value("50")

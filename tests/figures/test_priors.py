@@ -4,8 +4,13 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from aibviz.figures.priors import KAPPA, THETA, VIEWS, curves_chart, map_chart
+from aibviz.figures import prior_views
+from aibviz.figures.prior_map import map_chart
+from aibviz.figures.prior_views import KAPPA, POSTERIOR_KAPPA, POSTERIOR_THETA, RULE, THETA, View
+from aibviz.figures.priors import curves_chart, joint_chart
 from aibviz.priors import CATALOGUE, get_prior, parse_prior
+
+VIEWS = [view for view in vars(prior_views).values() if isinstance(view, View)]
 
 
 def numbers(packed):
@@ -14,8 +19,12 @@ def numbers(packed):
 
 def test_plotly_accepts_every_chart():
     priors = [get_prior(name) for name in CATALOGUE] + [get_prior("ib", a=2)]
-    for spec in [map_chart(priors), *(curves_chart(view, priors, 1.0) for view in VIEWS)]:
-        assert len(go.Figure(spec).data) >= len(priors)
+    for spec in [
+        map_chart(priors),
+        joint_chart(priors, 1.0),
+        *(curves_chart(view, priors, 1.0) for view in VIEWS),
+    ]:
+        assert len(go.Figure(spec).data) >= sum(prior.proper for prior in priors)
 
 
 def test_the_drawn_curve_is_the_density():
@@ -41,9 +50,24 @@ def test_poles_are_marked_and_leave_the_chart_however_narrow(view, spec, poles):
     assert [at for arrow in arrows for at in numbers(arrow["x"])] == poles
     assert np.isfinite(y).all()
     assert (np.diff(x) >= 0).all()
-    assert [y[x == pole].item() > view.top for pole in poles] == [True] * len(poles)
+    assert [y[x == pole].item() > view.y["range"][1] for pole in poles] == [True] * len(poles)
 
 
 def test_the_map_puts_a_across_and_b_up():
     point = map_chart([get_prior("ib", a=0.25, b=4)])["data"][-1]
     assert (numbers(point["x"]).item(), numbers(point["y"]).item()) == (0.25, 4)
+
+
+@pytest.mark.parametrize("view", [POSTERIOR_THETA, POSTERIOR_KAPPA])
+def test_the_stems_and_the_curve_of_a_posterior_hold_all_its_mass(view):
+    prior = parse_prior("spike-slab(slab=laplace,scale=1)")
+    *_, stem, curve = curves_chart(view, [prior], 1.0, y=2.0)["data"]
+    mass = float(stem["text"][1].split()[1])
+    area = np.trapezoid(numbers(curve["y"]), numbers(curve["x"]))
+    assert mass + area == pytest.approx(1, abs=0.01)
+
+
+def test_a_chart_says_which_prior_it_leaves_out():
+    chart = curves_chart(RULE, [get_prior("jeffreys"), get_prior("hs")], 1.0)
+    assert [trace["name"] for trace in chart["data"]] == ["No shrinkage", "Horseshoe"]
+    assert "improper" in chart["layout"]["annotations"][0]["text"]

@@ -37,3 +37,15 @@ def test_the_table_lines_up_truth_and_estimates(steps):
         np.testing.assert_array_equal(means["truth"], result.data.truth)
         np.testing.assert_allclose(means["mean"], shown.mean, atol=0.1)
         assert "log_tau" in rows.index
+
+
+def test_an_improper_prior_is_left_out_and_spike_and_slab_gives_inclusion():
+    request = Request(Scenario(10.0, 20.0, p=30), (get_prior("jeffreys"), get_prior("spike-slab")))
+    *_, (share, result) = run(request)
+    [refusal] = request.refusals
+    assert "improper" in refusal
+    assert "jeffreys" not in request.code
+    assert (share, len(result.fits), len(result.inclusion), len(result.overview)) == (1, 1, 1, 4)
+    means = result.table().dropna(subset="truth")
+    assert means.inclusion[means.truth != 0].min() > 0.99
+    assert means.inclusion[means.truth == 0].median() < 0.5

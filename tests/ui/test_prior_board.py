@@ -1,10 +1,13 @@
 import json
 
+import numpy as np
 import pytest
 
+from aibviz.figures.style import prior_labels
 from aibviz.priors import CATALOGUE, get_prior
-from aibviz.ui.prior_board import PINS, Selection, prior_board
+from aibviz.ui.prior_board import prior_board
 from aibviz.ui.prior_notes import curves_code, curves_table
+from aibviz.ui.prior_selection import PINS, VIEW, Selection
 
 
 def values(frame):
@@ -39,7 +42,8 @@ def test_every_slider_gives_a_frame_at_its_limits_on_the_same_axes(name):
             frame = prior_board(start["query"] | {slider["name"]: repr(limit)})
             json.dumps(frame, allow_nan=False)
             assert frame["notes"] == []
-            assert frame["charts"] != start["charts"]
+            # 1 / |θ|, the one improper density, is the same at every scale.
+            assert frame["charts"] != start["charts"] or not get_prior(name).proper
             assert [c["layout"] for c in frame["charts"]] == [c["layout"] for c in start["charts"]]
 
 
@@ -62,7 +66,7 @@ def test_pin_and_unpin():
 def test_presets_replace_the_whole_view(label, specs):
     frame = prior_board({"tau": "3", "pins": "ng"})
     frame = press(frame, next(b for b in frame["presets"] if b["label"] == label))
-    assert [entry["label"] for entry in frame["legend"]] == [p.label for p in PINS.parse(specs)]
+    assert [entry["label"] for entry in frame["legend"]] == prior_labels(PINS.parse(specs))
     assert values(frame)["tau"] == 1
 
 
@@ -74,11 +78,46 @@ def test_readout_gives_the_mass_near_each_end():
     assert "is finite" in readout
 
 
-def test_the_code_reproduces_the_table():
-    selection = Selection(get_prior("ib", a=0.3, b=2), (get_prior("hs"),), 0.2)
+@pytest.mark.parametrize("view", VIEW.options)
+def test_every_prior_has_every_view(view):
+    for spec in [*CATALOGUE, "spike-slab(slab=uniform)", "spike-slab(slab=laplace)"]:
+        frame = prior_board({"prior": spec, "view": view, "pins": ""})
+        json.dumps(frame, allow_nan=False)
+        assert ("improper" in frame["readout"]) == (spec == "jeffreys")
+        names = [chart["layout"]["meta"]["id"] for chart in frame["charts"]]
+        assert len(set(names)) == len(names)
+
+
+def test_figure_2_2_spells_out_every_shape():
+    frame = prior_board({"prior": "neg", "pins": "neg(shape=5);de"})
+    labels = [entry["label"] for entry in frame["legend"]]
+    assert labels == ["NEG (shape 2)", "NEG (shape 5)", "Double exponential"]
+
+
+def test_the_matching_tau_can_be_adopted():
+    # Under the horseshoe, E[1 - κ] = τ√n / (1 + τ√n).
+    frame = prior_board({"prior": "hs", "view": "belief", "signals": "20", "n": "4"})
+    assert values(press(frame, frame["actions"][0]))["tau"] == pytest.approx(0.125)
+
+
+def test_a_matching_tau_beyond_the_slider_is_reported_and_not_offered():
+    frame = prior_board({"prior": "aib", "view": "belief", "signals": "1"})
+    assert "beyond the slider" in frame["readout"]
+    assert frame["actions"] == []
+
+
+@pytest.mark.parametrize("view", VIEW.options)
+def test_the_code_reproduces_the_table(view):
+    pins = PINS.parse("jeffreys;spike-slab(slab=uniform)")
+    selection = Selection(get_prior("ib", a=2, b=3), pins, 0.7, view)
     names = {}
     exec(curves_code(selection), names)
     table = curves_table(selection)
-    for prior in selection.priors:
-        rule = table[(table.prior == prior.spec) & (table.curve == "posterior_mean")]
-        assert rule.value.to_numpy() == pytest.approx(names["curves"][prior.label]["rule"])
+    table = table[~table.curve.str.endswith("_atom")]
+    assert set(names["curves"]) == set(zip(table.prior, table.curve, strict=True))
+    for name, rows in table[table.prior == selection.prior.spec].groupby("curve"):
+        x, computed = names["curves"][selection.prior.spec, name]
+        # The grids differ, but end at the same point.
+        assert rows.value.iloc[-1] == pytest.approx(np.ravel(computed)[-1], abs=1e-9)
+        if view != "belief":
+            assert rows.x.iloc[-1] == pytest.approx(x[-1], rel=1e-5)

@@ -1,13 +1,18 @@
 // The component behind `show_board`: draws frames, and fetches the next one during a drag.
 import { element, reconcile } from "./dom.js";
+import { drawHandle } from "./handle.js";
 import { drawButtons, drawSliders } from "./inputs.js";
 import { createChart, drawChart } from "./plot.js";
+import { drawTable } from "./table.js";
 
 const LAYOUT = `
   <div class="aib-top"><p class="aib-lead"></p><div class="aib-presets" role="group" aria-label="Presets"></div></div>
-  <div class="aib-choices" role="group" aria-label="Choices"></div>
+  <div class="aib-picks">
+    <div class="aib-choices" role="group" aria-label="Choices"></div>
+    <div class="aib-views" role="group" aria-label="Views"></div>
+  </div>
   <div class="aib-sliders"></div>
-  <div class="aib-main"><div class="aib-grid"></div><div class="aib-legend"></div><p class="aib-readout"></p></div>
+  <div class="aib-main"><div class="aib-grid"></div><div class="aib-legend"></div><table class="aib-table"></table><p class="aib-readout"></p><div class="aib-actions"></div></div>
   <div class="aib-side"></div>`;
 
 const boards = new WeakMap();
@@ -93,10 +98,15 @@ class Board {
     this.part("readout").textContent = frame.readout;
     drawButtons(this.part("presets"), frame.presets, this);
     drawButtons(this.part("choices"), frame.choices, this);
+    drawButtons(this.part("views"), frame.views ?? [], this);
+    drawButtons(this.part("actions"), frame.actions ?? [], this);
+    this.part("main").classList.toggle("aib-tall", frame.tall ?? false);
     drawSliders(this.part("sliders"), frame.sliders, this);
     reconcile(this.part("legend"), frame.legend, createEntry, (node, entry) => drawEntry(node, entry, this));
+    drawTable(this.part("table"), frame.table);
     reconcile(this.part("grid"), frame.charts, createChart, drawChart);
     reconcile(this.part("side"), frame.side_charts, createChart, drawChart);
+    if (frame.handle) drawHandle(this.part("side"), frame.handle, this);
   }
 
   part(name) {
@@ -109,11 +119,14 @@ function createEntry() {
   return element("div", { innerHTML });
 }
 
-function drawEntry(node, { label, line, buttons }, board) {
+function drawEntry(node, { label, line, buttons, marker = "" }, board) {
   const [sample, name, actions] = node.children;
   sample.style.stroke = line.color;
   sample.style.strokeWidth = line.width;
   sample.style.strokeDasharray = line.dash === "solid" ? "none" : line.dash;
+  sample.style.display = marker && "none";
+  name.dataset.marker = marker;
+  name.style.setProperty("--marker", line.color);
   name.textContent = label;
   drawButtons(actions, buttons, board);
 }

@@ -13,6 +13,11 @@ export function reconcile(parent, items, create, update) {
   items.forEach((item, i) => update(parent.children[i], item));
 }
 
+// Rewriting text that has not changed would still make the browser lay the page out again.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
 // Add a script or style sheet to the document, and wait for it.
 export function load(tag, properties) {
   return new Promise((onload, onerror) =>

@@ -1,12 +1,12 @@
 // A board's controls. Each tells the board what to patch; none knows any mathematics.
-import { element, reconcile } from "./dom.js";
+import { element, reconcile, setText } from "./dom.js";
 
 const STEPS = 200;
 const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 export function drawButtons(parent, buttons, board) {
   reconcile(parent, buttons, () => element("button"), (node, button) => {
-    node.textContent = button.label;
+    setText(node, button.label);
     node.title = button.help;
     node.ariaLabel = /\w/.test(button.label) ? null : button.help;
     node.ariaPressed = button.pressed ?? null;
@@ -40,7 +40,8 @@ function drawSlider(node, slider, board) {
   const shown = slider.integer ? slider.value : Number(slider.value.toPrecision(4));
 
   node.title = slider.help;
-  label.textContent = range.ariaLabel = slider.label;
+  setText(label, slider.label);
+  range.ariaLabel = slider.label;
   box.ariaLabel = `${slider.label}, exact value`;
   range.ariaValueText = shown;
   [box.min, box.max] = slider.limits;

@@ -38,6 +38,7 @@ export function createChart() {
 
 export function drawChart(chart, spec) {
   const plot = chart.firstChild;
+  chart.dataset.id = spec.layout.meta?.id ?? "";
   const theme = getComputedStyle(chart);
   const layout = { template: TEMPLATE, uirevision: JSON.stringify(spec.layout), ...spec.layout };
   const text = JSON.stringify({ ...spec, layout }).replace(/"var\((--[\w-]+)\)"/g, (_, name) =>
@@ -52,7 +53,7 @@ export function drawChart(chart, spec) {
   const onlyPointsMoved = outline !== null && outline === plot.outline;
   plot.outline = outline;
   if (onlyPointsMoved) {
-    const data = figure.data.map(({ x, y, name }) => ({ x: unpack(x), y: unpack(y), name }));
+    const data = figure.data.map(({ x, y, name, text }) => ({ x: unpack(x), y: unpack(y), name, text }));
     Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // rejects when a newer frame overtakes it
   } else {
     if (plot.layout) Plotly.animate(plot, [], AT_ONCE); // drops queued points, which would land on the new traces
@@ -60,11 +61,11 @@ export function drawChart(chart, spec) {
   }
 }
 
-// All of a figure but its points and names, or null if moving those needs a full redraw.
+// All of a figure but its points, names and texts, or null if moving those needs a full redraw.
 function outlineOf({ data, layout, frames }) {
   const still = layout.xaxis?.range && layout.yaxis?.range && layout.showlegend === false;
   if (!still || frames || !data.every(({ type, x, y }) => type === "scatter" && x?.dtype && y?.dtype)) return null;
-  return JSON.stringify([layout, data.map(({ x, y, name, ...rest }) => rest)]);
+  return JSON.stringify([layout, data.map(({ x, y, name, text, ...rest }) => rest)]);
 }
 
 function unpack({ bdata }) {

@@ -1,0 +1,139 @@
+"""What the Priors page has selected, and how it is read from a query.
+
+The query holds `prior`, `pins`, `tau`, `view` and the settings of the views. A slider adds its
+own parameter, such as `a` or `M`, which is folded into `prior`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aibviz.figures.prior_views import LARGEST_Y
+from aibviz.priors import Parameter, Prior, get_prior
+from aibviz.priors.families import InvertedBetaFamily
+from aibviz.ui.controls import remembered
+from aibviz.ui.settings import Choice, Integer, Number, OnePrior, PriorList, Query, Setting, encode
+
+
+def declared_setting(name: str, parameter: Parameter) -> Number | Choice:
+    """The URL setting for a prior's declared parameter."""
+    if parameter.choices:
+        options = {choice: choice for choice in parameter.choices}
+        return Choice(name, parameter.label, str(parameter.default), parameter.help, options)
+    return Number(
+        name,
+        parameter.label,
+        float(parameter.default),
+        parameter.help,
+        parameter.low,
+        parameter.high,
+        log=parameter.log,
+        slider=parameter.slider,
+    )
+
+
+def settings_of(prior: Prior) -> list[Setting[Any]]:
+    return [declared_setting(name, parameter) for name, parameter in prior.parameters().items()]
+
+
+PRIOR = OnePrior("prior", "The prior", get_prior("ib"), "The prior that the sliders move.")
+PINS = PriorList("pins", "The pinned list", (get_prior("de"),), "Priors to compare.", most=5)
+TAU = Number(
+    "tau", "τ", 1.0, "Global scale: smaller shrinks everything more.", 1e-6, 1e3, True, (0.01, 100)
+)
+A, B = (setting for setting in settings_of(PRIOR.default) if isinstance(setting, Number))
+M = Number(
+    "M",
+    "M = a + b",
+    1.0,
+    "Concentration: small M shrinks fully or not at all; large M shrinks all alike.",
+    A.low + B.low,
+    A.high + B.high,
+    log=True,
+    slider=(0.02, 50),
+)
+N = Number(
+    "N",
+    "N = a / M",
+    0.5,
+    "Mean shrinkage: the prior mean of κ when τ = 1.",
+    A.low / (A.low + B.high),
+    A.high / (A.high + B.low),
+    slider=(0.01, 0.99),
+)
+VIEW = Choice(
+    "view",
+    "View",
+    "shapes",
+    "Which charts to show.",
+    {
+        "shapes": "Shapes",
+        "penalty": "Penalty and λ",
+        "posterior": "Posterior",
+        "belief": "Choose τ",
+    },
+)
+Y = Number("y", "y", 2.5, "The observation, in units of the noise sd.", 0, LARGEST_Y)
+P = Integer("p", "p", 100, "How many coefficients there are.", 2, 10**6, True, (10, 10_000))
+SAMPLE = Integer("n", "n", 1, "Observations of each coefficient.", 1, 10**6, True, (1, 10_000))
+SIGNALS = Number(
+    "signals", "signals", 5.0, "How many you expect not to be zero.", 0.1, 1e6, True, (1, 1000)
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The prior in hand, the priors pinned beside it, the τ that they share, and the view."""
+
+    prior: Prior = PRIOR.default
+    pins: tuple[Prior, ...] = PINS.default
+    tau: float = TAU.default
+    view: str = VIEW.default
+    y: float = Y.default
+    p: int = P.default
+    n: int = SAMPLE.default
+    signals: float = SIGNALS.default
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        return (self.prior, *self.pins)
+
+    @property
+    def query(self) -> dict[str, str]:
+        return encode((setting, getattr(self, setting.name)) for setting in SETTINGS)
+
+
+# Named after the fields of Selection.
+SETTINGS: tuple[Setting[Any], ...] = (PRIOR, PINS, TAU, VIEW, Y, P, SAMPLE, SIGNALS)
+
+
+def read_selection(query: Query) -> Selection:
+    """What a query selects, with any slider's value folded into the prior."""
+    prior = query[PRIOR]
+    if is_linked(prior) and any(setting in query for setting in (A, B, M, N)):
+        prior = _move_linked(prior, query)
+    else:
+        moved = {setting.name: query[setting] for setting in settings_of(prior) if setting in query}
+        prior = replace(prior, **moved)
+    return replace(Selection(**{it.name: query[it] for it in SETTINGS}), prior=prior)
+
+
+def current_prior() -> tuple[Prior, float]:
+    """The prior and τ that this viewer last had on the Priors page."""
+    selection = read_selection(Query(remembered("priors")))
+    return selection.prior, selection.tau
+
+
+def is_linked(prior: Prior) -> bool:
+    """Whether a, b, M and N move this prior: the inverted beta, or a named case of it."""
+    named_case = isinstance(prior, InvertedBetaFamily) and not prior.parameters()
+    return named_case or type(prior) is type(PRIOR.default)
+
+
+def _move_linked(prior: Prior, query: Query) -> Prior:
+    a = query[replace(A, default=prior.tail_index)]
+    b = query[replace(B, default=prior.peak_index)]
+    if M in query or N in query:
+        total, share = query[replace(M, default=a + b)], query[replace(N, default=a / (a + b))]
+        # Rounding keeps floating-point dust out of labels and links.
+        a, b = (float(f"{total * part:.8g}") for part in (share, 1 - share))
+    return get_prior(PRIOR.default.name, a=A.clip(a), b=B.clip(b))

@@ -1,0 +1,100 @@
+"""Repaints a second, and blank frames, while a control of the Priors page is dragged in Chromium.
+
+    python -m benchmarks.drag [CASE ...] [--seconds S]
+
+The control gets a new value on every animation frame, so no frame comes from a cache. A repaint
+is an animation frame in which the main charts' curves differ from those of the frame before. A
+blank frame is one in which some chart has no curve.
+"""
+
+import argparse
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+
+from playwright.sync_api import sync_playwright
+
+# The page's query, and the label of the slider to drag.
+CASES = {
+    "a": ("", "a"),
+    "tau-five-priors": ("prior=hs&pins=sb;neg;ng;de", "τ"),
+    "aib": ("prior=aib&pins=hs", "M shape"),
+    "spike-slab": ("prior=spike-slab", "weight"),
+    "bridge": ("prior=bridge", "q"),
+    "penalty": ("view=penalty", "a"),
+    "posterior": ("view=posterior", "y"),
+    "belief": ("view=belief", "a"),
+}
+FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+DRAG = """async (slider, seconds) => {
+  const curves = () => [...document.querySelectorAll(".aib-main .aib-plot")].map((plot) =>
+    [...plot.querySelectorAll(".js-line, .contourlevel path")]
+      .map((it) => it.getAttribute("d")).join(""));
+  let [repaints, blank, before, elapsed] = [0, 0, curves().join(), 0];
+  const start = performance.now();
+  while (elapsed < seconds) {
+    slider.value = slider.max * (0.2 + (0.6 * elapsed) / seconds);
+    slider.dispatchEvent(new Event("input"));
+    await new Promise(requestAnimationFrame);
+    const now = curves();
+    blank += !now.length || now.includes("");
+    repaints += now.join() !== before;
+    [before, elapsed] = [now.join(), (performance.now() - start) / 1000];
+  }
+  return [repaints / elapsed, blank];
+}"""
+
+
+@contextmanager
+def dashboard() -> Iterator[str]:
+    """The address of a server of our own."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    command = [sys.executable, "-m", "aibviz.cli", "--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            while not _answers(port):
+                if server.poll() is not None:
+                    raise SystemExit("the server exited")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def _answers(port: int) -> bool:
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        try:
+            connection.request("GET", "/_stcore/health")
+            return connection.getresponse().status == 200
+        except ConnectionError:
+            return False
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("--seconds", type=float, default=3)
+    parser.add_argument("--chromium", default=shutil.which("chromium"))
+    options = parser.parse_args()
+    with dashboard() as address, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=options.chromium, args=FLAGS)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        print("case,repaints_a_second,blank_frames")
+        for case in options.cases:
+            query, label = CASES[case]
+            page.goto(f"{address}/?{query}")
+            page.get_by_role("button", name="Download CSV").wait_for()
+            page.locator(".aib-side .point").first.wait_for()
+            slider = page.get_by_role("slider", name=label, exact=True)
+            rate, blank = slider.evaluate(DRAG, options.seconds)
+            print(f"{case},{rate:.1f},{blank}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -8,13 +8,19 @@ if TYPE_CHECKING:
     from aibviz.models.means import fit_means as fit_means
     from aibviz.priors import Prior as Prior
     from aibviz.priors import get_prior as get_prior
+    from aibviz.studies.declaration import Study as Study
+    from aibviz.studies.runner import run_study as run_study
+    from aibviz.studies.scenarios import Scenario as Scenario
 
 # Loaded on first use, so that the command line and the first chart do not wait for numba.
 _HOMES = {
     "Fit": "models.fit",
     "Prior": "priors",
+    "Scenario": "studies.scenarios",
+    "Study": "studies.declaration",
     "fit_means": "models.means",
     "get_prior": "priors",
+    "run_study": "studies.runner",
 }
 __all__ = list(_HOMES)
 

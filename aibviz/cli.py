@@ -1,13 +1,24 @@
 """The `aibviz` command. Heavy imports wait until they are needed, so that --help is instant."""
 
 import argparse
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+
+from aibviz.commands import study
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
-    options.command(options)
+    try:
+        options.command(options)
+    except ValueError as error:
+        sys.exit(f"aibviz: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -19,6 +30,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.set_defaults(command=_serve)
+    commands = parser.add_subparsers(title="commands (with none, it opens the dashboard)")
+    study.add_to(commands)
     return parser
 
 

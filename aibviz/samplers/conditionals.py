@@ -39,7 +39,9 @@ def draw_coordinates(
         for first in range(0, len(s), _DRAWS_AT_ONCE):
             rows = slice(first, first + _DRAWS_AT_ONCE)
             if shared.size:
-                nodes, masses = _nodes(rng, prior, s[rows], shapes[rows], sizes[smooth].max(), step)
+                nodes, masses = shared_nodes(
+                    rng, prior, s[rows], shapes[rows], sizes[smooth].max(), step
+                )
                 _draw(
                     rng, nodes, masses - softplus(nodes) / 2, special.expit(-nodes),
                     special.expit(nodes), shared, x, (c / unit) ** 2,
@@ -75,7 +77,7 @@ def _shared_step(prior: Prior, sizes: Array, s: Array) -> tuple[float, np.ndarra
     return needed[smooth].min(initial=prior.step), smooth
 
 
-def _nodes(
+def shared_nodes(
     rng: Generator, prior: Prior, s: Array, shapes: Array, largest: float, step: float
 ) -> tuple[Array, Array]:
     """Nodes in w and their log prior masses, both (draws, nodes)."""

@@ -41,6 +41,19 @@ def _lagrange(t: Array) -> tuple[Array, Array, Array, Array]:
     return inner * (2 - t), outer * (t - 1), -outer * t, inner * (t + 1)
 
 
+@njit(nogil=True, cache=True, inline="always")
+def _position(z: float, spacing: float) -> float:
+    x = abs(z) / KNEE
+    return math.log(x + math.sqrt(1 + x * x)) / spacing
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _value(table: Array, position: float) -> float:
+    i = int(position)
+    a, b, c, d = _lagrange(position - i)
+    return a * table[abs(i - 1)] + b * table[i] + c * table[i + 1] + d * table[i + 2]
+
+
 @njit(nogil=True, cache=True, fastmath=True)
 def weighted_sums(
     tables: Array, spacing: float, z: Array, counts: Array, shifts: Array, scales: Array
@@ -50,11 +63,31 @@ def weighted_sums(
     for d in range(len(tables)):
         table, total = tables[d], 0.0
         for k in range(len(z)):
-            x = abs(z[k] - shifts[d]) * scales[d] / KNEE
-            position = math.log(x + math.sqrt(1 + x * x)) / spacing
-            i = int(position)
-            a, b, c, e = _lagrange(position - i)
-            value = a * table[abs(i - 1)] + b * table[i] + c * table[i + 1] + e * table[i + 2]
-            total += counts[k] * value
+            total += counts[k] * _value(table, _position((z[k] - shifts[d]) * scales[d], spacing))
         sums[d] = total
     return sums
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def table_weights(z: Array, spacing: float, size: int) -> Array:
+    """For each row of z, the weights that turn a table of f into the sum of f(z) over the row."""
+    weights = np.zeros((len(z), size), np.float32)
+    for d in range(len(z)):
+        for value in z[d]:
+            position = _position(value, spacing)
+            i = int(position)
+            for offset, weight in enumerate(_lagrange(position - i)):
+                weights[d, abs(i + offset - 1)] += weight
+    return weights
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def slopes(tables: Array, spacing: float, z: Array) -> Array:
+    """f_d'(z) for each row d of z >= 0."""
+    result = np.empty(z.shape)
+    for d in range(len(z)):
+        for k in range(z.shape[1]):
+            position = _position(z[d, k], spacing)
+            rise = _value(tables[d], position + 0.05) - _value(tables[d], abs(position - 0.05))
+            result[d, k] = rise / (0.1 * spacing * math.sqrt(KNEE**2 + z[d, k] ** 2))
+    return result

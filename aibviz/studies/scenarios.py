@@ -4,11 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from aibviz import checks
 from aibviz.arrays import Array
+from aibviz.estimators import Estimator
+from aibviz.studies.methods import Method
+from aibviz.studies.outcome import LEVELS, Outcome
 
 MAX_VALUES = 50_000_000
+DISTRIBUTIONS = {"fixed": "Fixed", "normal": "Normal", "heavy": "Heavy-tailed (t, 3 df)"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +35,45 @@ class Dataset:
         """The sum of squared errors."""
         return float(np.sum((estimate - self.truth) ** 2))
 
+    def outcome(self, method: Method, seed: int) -> Outcome:
+        """Estimators are given the pooled standard error; priors learn it."""
+        if isinstance(method.rule, Estimator):
+            degrees = self.y.size - len(self.truth)
+            se = self.se or math.sqrt(self.y.var(axis=0, ddof=1).mean() / len(self.y))
+            estimate = method.rule.estimate(self.mle, se)
+            if method.name != "mle":
+                return Outcome(estimate)
+            margins = special.stdtrit(degrees or math.inf, LEVELS)
+            return Outcome(estimate, estimate + se * margins[:, None])
+
+        # These import numba, which no chart should wait for.
+        from aibviz.models.means import fit_means, means_model
+        from aibviz.studies.integration import integrate
+
+        _, model, _, unit = means_model(self.y, method.rule, self.se, tau=method.tau)
+        return integrate(model, unit, self.truth, np.random.default_rng(seed)) or Outcome.of(
+            fit_means(self.y, method.rule, se=self.se, tau=method.tau, seed=seed, threads=1),
+            self.truth,
+        )
+
 
 @dataclass(frozen=True)
 class Scenario:
-    """`percent` of `p` means equal `signal` and the rest are 0; the noise is normal."""
+    """`percent` of `p` means equal `signal` and the rest are 0; the noise is normal.
+
+    With another `distribution` the signals are random, and `signal` is their standard deviation.
+    """
 
     signal: float = 4.0
     percent: float = 20.0
     p: int = 100
     replicates: int = 2
     noise_variance: float = 2.0
+    distribution: str = "fixed"
 
     def __post_init__(self) -> None:
         checks.number("signal", self.signal)
+        checks.one_of("distribution", self.distribution, DISTRIBUTIONS)
         checks.number("percent", self.percent, 0, 100)
         checks.integer("p", self.p, 1)
         checks.integer("replicates", self.replicates, 1)
@@ -67,8 +98,20 @@ class Scenario:
         rng = np.random.default_rng(seed)
         truth = np.where(rng.permutation(self.p) < self.signals, float(self.signal), 0.0)
         sigma = math.sqrt(self.noise_variance)
-        y = truth + sigma * rng.standard_normal((self.replicates, self.p))
-        return Dataset(y, truth, sigma if self.replicates == 1 else None)
+        noise = sigma * rng.standard_normal((self.replicates, self.p))
+        truth = truth * signal_sizes(rng, self.distribution, self.p)
+        return Dataset(truth + noise, truth, sigma if self.replicates == 1 else None)
+
+    def check(self, method: Method) -> None:
+        if isinstance(method.rule, Estimator):
+            method.rule.estimate(np.arange(min(self.p, 10.0)) + 1, 1.0)
+
+
+def signal_sizes(rng: np.random.Generator, distribution: str, p: int) -> Array:
+    """Multipliers whose mean square is 1."""
+    if distribution == "fixed":
+        return np.ones(p)
+    return rng.standard_normal(p) if distribution == "normal" else rng.standard_t(3, p) / 3**0.5
 
 
 PUBLISHED = tuple(

@@ -1,0 +1,72 @@
+"""`aibviz study`."""
+
+import argparse
+import itertools
+import sys
+import time
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aibviz.studies.declaration import Study
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("study", help="run a simulation study; print a row for each fit")
+    parser.add_argument("name", metavar="NAME", help="a published study, such as means")
+    parser.add_argument("--datasets", type=int, metavar="N", help="for each scenario")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--out", metavar="FILE", help="keep results here, and resume from them")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument("--workers", type=int, metavar="N", help="local cores (default: all)")
+    own = parser.add_argument_group("to vary the study")
+    own.add_argument(
+        "--methods", nargs="+", metavar="M", help="such as hs 'ib(a=0.3,b=2)' js lasso"
+    )
+    own.add_argument("--signal", nargs="+", type=float, metavar="X", help="signal sizes")
+    own.add_argument("--percent", nargs="+", type=float, metavar="X", help="shares of signals")
+    own.add_argument("--p", type=int, metavar="N", help="the number of coefficients")
+    own.add_argument("--replicates", type=int, metavar="N", help="observations of each mean")
+    own.add_argument("--distribution", choices=["fixed", "normal", "heavy"], help="of the signals")
+    parser.set_defaults(command=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from aibviz.studies.runner import stream_study
+
+    engine = {key: getattr(options, key) for key in ("out", "scheduler", "workers")}
+    due = time.monotonic() + 1
+    for progress in stream_study(_study(options), options.datasets, options.seed, **engine):
+        if time.monotonic() > due and progress.seconds_left is not None:
+            due = time.monotonic() + 2
+            left = f"about {progress.seconds_left:.0f} s left"
+            print(f"{progress.done} of {progress.total} data sets, {left}", file=sys.stderr)
+    table = progress.table
+    table.to_csv(sys.stdout, index=False, lineterminator="\n")
+    problems = table.problem[table.problem != ""]
+    if len(problems):
+        first = problems.iloc[0]
+        print(
+            f"{len(problems)} fits have an entry under 'problem', such as: {first}", file=sys.stderr
+        )
+    if table.loss.isna().any():
+        sys.exit(1)
+
+
+def _study(options: argparse.Namespace) -> "Study":
+    from aibviz import checks
+    from aibviz.studies.catalogue import STUDIES
+
+    study = STUDIES[checks.one_of("study", options.name, STUDIES)]
+    first: Any = study.scenarios[0]
+    changes = {key: getattr(options, key) for key in ("p", "replicates", "distribution")}
+    changes = {key: value for key, value in changes.items() if value is not None}
+    for key in changes.keys() - {item.name for item in fields(first)}:
+        raise ValueError(f"the {study.name} study has no --{key}")
+    signals = options.signal or dict.fromkeys(scenario.signal for scenario in study.scenarios)
+    percents = options.percent or dict.fromkeys(scenario.percent for scenario in study.scenarios)
+    scenarios = tuple(
+        replace(first, signal=signal, percent=percent, **changes)
+        for signal, percent in itertools.product(signals, percents)
+    )
+    return replace(study, scenarios=scenarios, methods=options.methods or study.methods)

@@ -1,0 +1,126 @@
+"""The one runner that executes every study."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from aibviz import checks
+from aibviz.models.chains import last
+from aibviz.models.threads import cores, one_blas_thread
+from aibviz.studies.catalogue import STUDIES
+from aibviz.studies.declaration import Design, Study, simulate
+from aibviz.studies.engines import on_cluster, on_cores
+from aibviz.studies.methods import parse_method
+from aibviz.studies.outcome import MEASURES
+from aibviz.studies.store import Row, as_table, open_journal
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """A study so far. `done` and `total` count data sets over all scenarios."""
+
+    study: Study
+    done: int
+    total: int
+    seconds_left: float | None
+    _rows: list[Row]  # shared with later snapshots, and only ever appended to
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return as_table(_in_order(self.study, self._rows[: self.done * len(self.study.methods)]))
+
+
+def run_study(
+    study: Study | str = "means", datasets: int | None = None, seed: int = 0, **options: Any
+) -> pd.DataFrame:
+    """A row for each data set and method; see `stream_study`. A failed fit has a `problem`."""
+    return last(stream_study(study, datasets, seed, **options)).table
+
+
+def stream_study(
+    study: Study | str = "means",
+    datasets: int | None = None,
+    seed: int = 0,
+    *,
+    out: str | Path | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+) -> Iterator[Progress]:
+    """`run_study`, yielding its progress after each data set.
+
+    out: a file that keeps the results as they come, and from which a broken run resumes.
+    scheduler: the address of a Dask scheduler; by default `workers` local cores do the work.
+    """
+    if not isinstance(study, Study):
+        study = STUDIES[checks.one_of("study", study, STUDIES)]
+    study = study if datasets is None else replace(study, datasets=datasets)
+    seed = checks.integer("seed", seed, 0)
+    workers = cores() if workers is None else checks.integer("workers", workers, 1, 1024)
+    with ExitStack() as stack:
+        journal = (
+            None if out is None else stack.enter_context(open_journal(out, study.settings, seed))
+        )
+        stored = _whole_datasets(study, journal.read()) if journal else {}
+        beyond = [row for key, rows in stored.items() if key[2] >= study.datasets for row in rows]
+        rows = [row for key, rows in stored.items() if key[2] < study.datasets for row in rows]
+        if journal:
+            journal.replace(rows + beyond)
+        # Data set by data set, so that every scenario fills in at the same pace.
+        wanted = [(scenario, i) for i in range(study.datasets) for scenario in study.scenarios]
+        todo = [(s, i) for s, i in wanted if (s.signal, s.percent, i) not in stored]
+        done, began = len(wanted) - len(todo), time.monotonic()
+        yield Progress(study, done, len(wanted), None, rows)
+
+        work = partial(_run_dataset, study.methods, seed)
+        results = on_cluster(work, todo, scheduler) if scheduler else on_cores(work, todo, workers)
+        for count, new in enumerate(stack.enter_context(closing(results)), start=1):
+            rows.extend(new)
+            if journal:
+                journal.append(new)
+            left = (time.monotonic() - began) / count * (len(todo) - count)
+            yield Progress(study, done + count, len(wanted), left, rows)
+        if journal:
+            journal.replace(_in_order(study, rows + beyond))
+
+
+def _run_dataset(methods: tuple[str, ...], seed: int, task: tuple[Design, int]) -> list[Row]:
+    scenario, dataset = task
+    rows = []
+    with one_blas_thread():
+        data, fit_seed = simulate(scenario, dataset, seed)
+        for name in methods:
+            try:
+                outcome = data.outcome(parse_method(name), fit_seed)
+                measures = outcome.measures(data.truth) | {"loss": data.loss(outcome.estimate)}
+                if not math.isfinite(measures["loss"]):
+                    raise ArithmeticError("the estimate is not finite")
+                problem = outcome.problem
+            except Exception as error:  # one fit must not cost the whole study
+                measures, problem = {}, f"Failed: {' '.join(str(error).split()) or repr(error)}"
+            values = [float(measures.get(key, math.nan)) for key in MEASURES]
+            rows.append(
+                [float(scenario.signal), float(scenario.percent), name, dataset, *values, problem]
+            )
+    return rows
+
+
+def _whole_datasets(study: Study, rows: list[Row]) -> dict[tuple[float, float, int], list[Row]]:
+    grouped: dict[tuple[float, float, int], list[Row]] = {}
+    for row in rows:
+        grouped.setdefault((row[0], row[1], row[3]), []).append(row)
+    return {
+        key: rows for key, rows in grouped.items() if tuple(r[2] for r in rows) == study.methods
+    }
+
+
+def _in_order(study: Study, rows: list[Row]) -> list[Row]:
+    """By scenario and data set; the methods of a data set are in order already."""
+    places = {(s.signal, s.percent): place for place, s in enumerate(study.scenarios)}
+    return sorted(rows, key=lambda row: (places[row[0], row[1]], row[3]))

@@ -1,0 +1,33 @@
+"""Results that ship with the project. Rebuild them with `python -m aibviz.studies.saved [NAME]`."""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from aibviz.studies.catalogue import STUDIES
+
+SEED = 0
+MOST_DATASETS = 200
+_FOLDER = Path(__file__).parent / "results"
+
+
+@cache
+def saved_table(name: str) -> pd.DataFrame:
+    """As from `run_study(name, seed=SEED)`, to five digits. Do not change it in place."""
+    table = pd.read_csv(_FOLDER / f"{name}.csv.gz", dtype={"problem": "str"})
+    return table.fillna({"problem": ""}).astype({"signal": float, "percent": float})
+
+
+def rebuild(name: str) -> None:
+    from aibviz.studies.runner import run_study  # imports numba, which no chart should wait for
+
+    table = run_study(name, min(STUDIES[name].datasets, MOST_DATASETS), SEED)
+    packing = {"method": "gzip", "mtime": 0}
+    table.to_csv(_FOLDER / f"{name}.csv.gz", index=False, float_format="%.5g", compression=packing)
+
+
+if __name__ == "__main__":
+    for study in sys.argv[1:] or STUDIES:
+        rebuild(study)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from aibviz import checks
 from aibviz.arrays import Array
 from aibviz.models.chains import Run, Trace, last, run_chains
+from aibviz.models.dissertation import SAMPLERS, Values, stream_dissertation
 from aibviz.models.fit import Fit
 from aibviz.models.inputs import column_names, global_scale
 from aibviz.models.on_demand import OnDemand
@@ -35,6 +36,8 @@ def stream_means(
     se: ArrayLike | None = None,
     target: float | str = 0.0,
     sampler: str = "auto",
+    steps: Values = None,
+    start: Values = None,
     tau: float | None = None,
     tau_scale: float | None = None,
     draws: int | None = None,
@@ -47,13 +50,18 @@ def stream_means(
 
     se: known standard errors, a number or (p,).
     target: the value to shrink toward, or "mean" to learn a common one.
+    sampler: "gibbs" and "collapsed" are the dissertation's, and take `steps` and `start`.
     tau: the global scale, or None to learn it under a half-Cauchy(0, tau_scale) prior.
     draws: kept for each chain; None keeps 1000 and runs on until the chains converge.
     """
     run, prior = Run(draws, chains, seed, warmup, threads), as_prior(prior)
-    checks.one_of("sampler", sampler, ["auto"])
+    checks.one_of("sampler", sampler, ["auto", *SAMPLERS])
     means, model, centre, unit = means_model(y, prior, se, target, tau, tau_scale)
     names = column_names(y, len(means))
+    if sampler in SAMPLERS:
+        return stream_dissertation(sampler, (means, model, centre, unit), names, run, steps, start)
+    if steps is not None or start is not None:
+        raise ValueError('steps and start need sampler="gibbs" or "collapsed"')
     with one_blas_thread():
         kernel = integrated_sampler(model, run.generator(0))
 

@@ -1,0 +1,111 @@
+"""Normal means by the dissertation's own samplers, which serve for teaching and as a baseline."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy import special
+
+from aibviz import checks
+from aibviz.arrays import Array, Indices
+from aibviz.models.chains import Run, Trace, run_chains
+from aibviz.models.fit import Fit
+from aibviz.models.inputs import SCALE_RANGE
+from aibviz.models.memory import require_room
+from aibviz.models.stored import Stored
+from aibviz.samplers.dissertation import HYPER, MOVES, DissertationSampler, mixing_law
+from aibviz.samplers.means import MeansModel
+
+SAMPLERS = ("gibbs", "collapsed")
+STEP_RANGE = (1e-6, 20.0)
+Values = Mapping[str, float] | None
+
+
+@dataclass(frozen=True)
+class _InUserUnits(DissertationSampler):
+    """Converts theta as it is drawn, so that a growing trace is never converted again."""
+
+    centre: float = 0.0
+    unit: float = 1.0
+
+    def advance(self, state: Any, rng: Generator, draws: int, tuning: bool) -> tuple[Any, Trace]:
+        state, drawn = super().advance(state, rng, draws, tuning)
+        drawn["theta"] *= self.unit
+        drawn["theta"] += self.centre
+        return state, drawn
+
+
+def stream_dissertation(
+    sampler: str,
+    problem: tuple[Array, MeansModel, float, float],
+    names: pd.Index,
+    run: Run,
+    steps: Values,
+    start: Values,
+) -> Iterator[Fit]:
+    """`problem` is what `means_model` returns."""
+    means, model, centre, unit = problem
+    mixing_law(model.prior)
+    require_room(6.0 * run.chains * run.kept * len(means), 'keep fewer, or use sampler="auto"')
+    collapsed = sampler == "collapsed"
+    sizes, first = _steps(model, collapsed, steps), _start(model, unit, start)
+    kernel = _InUserUnits(model, collapsed, sizes, first, centre=centre, unit=unit)
+
+    def assemble(trace: Trace) -> Fit:
+        log_tau, log_sigma, level, log_M, logit_N = np.moveaxis(trace["hyper"], -1, 0)
+        log_lambda = trace["log_lambda"]
+        values = {
+            "tau": np.exp(log_tau) if model.tau is None else np.full(log_tau.shape, model.tau),
+            "sigma": unit * np.exp(log_sigma),
+            "target": centre + unit * level,
+            "M": np.exp(log_M),
+            "N": special.expit(logit_N),
+        }
+        hyper = {key: values[key] for key in HYPER if key in ("tau", "sigma", *model.free)}
+
+        def kappa_at(chains: Indices, draws: Indices) -> Array:
+            shift = 2 * (log_tau[chains, draws][:, None] - np.log(model.c))
+            return special.expit(-log_lambda[chains, draws] - shift)
+
+        rates = {move: float(trace["accepted"][..., MOVES.index(move)].mean()) for move in sizes}
+        coefficients = Stored(trace["theta"], log_lambda, kappa_at)
+        return Fit("means", model.prior, names, means, hyper, model.free, coefficients, rates)
+
+    return run_chains(kernel, run, assemble)
+
+
+def _steps(model: MeansModel, collapsed: bool, given: Values) -> dict[str, float]:
+    """The dissertation gives no sizes. These follow the conditionals, which narrow as p grows."""
+    narrow = len(model.x) ** -0.5
+    usual = {"M": 2.8 * narrow, "N": 2.8 * narrow, "lambda": 4.0 if collapsed else 3.0}
+    usual["tau"] = (3.5 if collapsed else 1.7) * narrow
+    sizes = {move: usual[move] for move in MOVES if move in ("lambda", *model.free)}
+    for key, value in _entries("steps", given, list(sizes)).items():
+        sizes[key] = checks.number(f"the step of {key}", value, *STEP_RANGE)
+    return sizes
+
+
+def _start(model: MeansModel, unit: float, given: Values) -> dict[str, float]:
+    """On the sampler's scales."""
+    allowed = [key for key in (*model.free, "lambda") if key != "target"]
+    limits = {"N": (1e-6, 1 - 1e-6), "M": (1e-6, 1e6), "sigma": (unit / 1e6, unit * 1e6)}
+    first = {}
+    for key, value in _entries("start", given, allowed).items():
+        value = checks.number(f"the start of {key}", value, *limits.get(key, SCALE_RANGE))
+        first[key] = math.log(value / {"N": 1 - value, "sigma": unit}.get(key, 1.0))
+    return first
+
+
+def _entries(name: str, given: Values, allowed: list[str]) -> Mapping[str, float]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise ValueError(f'{name} must be a dictionary such as {{"lambda": 1.0}}, not {given!r}')
+    for key in given:
+        if key not in allowed:
+            raise ValueError(f"{name} can hold {', '.join(allowed)} for this model, not {key!r}")
+    return given

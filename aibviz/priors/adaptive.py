@@ -71,18 +71,19 @@ class AdaptivePrior(Prior):
     def draw_log_lambda(self, rng: np.random.Generator, size: Any) -> Array:
         return laws.log_inverted_beta_draws(rng, *self.exponents(self.draw_shape(rng, size)), size)
 
-    def shape_nodes(self, step: float) -> tuple[Array, Array]:
-        """Quadrature nodes in `free`, `step` standard deviations apart, and their weights."""
-        t = np.arange(-4, 4 + step / 2, step)
-        levels, masses = special.ndtr(t), special.softmax(-(t**2) / 2)
-        M = special.gammaincinv(self.M_shape, levels) / self.M_rate
-        N = special.betaincinv(self.N_alpha, self.N_beta, levels)
+    def shape_nodes(self, *counts: int) -> tuple[Array, Array]:
+        """Quadrature nodes in `free`, so many for M by so many for N, and their weights."""
+        scores = [np.linspace(-4, 4, count) for count in counts]
+        M = special.gammaincinv(self.M_shape, special.ndtr(scores[0])) / self.M_rate
+        N = special.betaincinv(self.N_alpha, self.N_beta, special.ndtr(scores[1]))
         free = np.stack(np.meshgrid(np.log(M), special.logit(N), indexing="ij"), axis=-1)
-        return free.reshape(-1, 2), np.outer(masses, masses).ravel()
+        return free.reshape(-1, 2), special.softmax(
+            -(scores[0][:, None] ** 2 + scores[1] ** 2) / 2
+        ).ravel()
 
     def joint_logpdf(self, first: ArrayLike, second: ArrayLike, tau: float = 1.0) -> Array:
         """The two share M and N, so they are not independent."""
-        free, weights = self.shape_nodes(0.4)
+        free, weights = self.shape_nodes(21, 21)
         sides = checks.finite_array("theta", first), checks.finite_array("theta", second)
         sizes = np.abs(np.concatenate(sides))
         places = 2 * np.log(sizes[sizes > 0]) - log_variance(tau)

@@ -69,7 +69,7 @@ def nonzeros_histogram(prior: Prior, p: int, n: int, tau: float) -> tuple[Array,
 def _laws_of_kept(prior: Prior, shift: float, step: float) -> tuple[Array, Array, Array]:
     """Nodes in 1 - kappa, their masses for each shape of the prior, and the shapes' weights."""
     if isinstance(prior, AdaptivePrior):
-        free, weights = prior.shape_nodes(0.2)
+        free, weights = prior.shape_nodes(9, 201)
         # Exact masses between even steps in log lambda; each end keeps all that lies beyond it.
         edges = np.arange(-12, 12.01, 0.75)
         a, b = prior.exponents(free[:, None])

@@ -28,14 +28,19 @@ def _tails(prior: Prior) -> str:
         return "None: θ is bounded."
     if q:
         kind = {1.0: "Exponential", 2.0: "Gaussian"}.get(q, "Exponential power")
-        return f"{kind}: the log density falls like −|θ|^{q:.3g}."
+        return f"{kind}: the log density falls like −{_power(q)}."
     against = "heavier than" if a < 0.5 else "like" if a == 0.5 else "lighter than"
     return f"Polynomial, falling {_like(prior, -1 - 2 * a)}: {against} Cauchy's."
 
 
 def _like(prior: Prior, power: float) -> str:
     almost = "almost " if prior.learned else ""
-    return f"{almost}like |θ|^{power:.3g}".replace("-", "−")
+    return f"{almost}like {_power(power)}"
+
+
+def _power(power: float) -> str:
+    raised = f"{power:.3g}".translate(str.maketrans("-.0123456789e+", "⁻·⁰¹²³⁴⁵⁶⁷⁸⁹ᵉ⁺"))
+    return "|θ|" if power == 1 else f"|θ|{raised}"
 
 
 def _influence(prior: Prior) -> str:

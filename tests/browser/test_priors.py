@@ -30,6 +30,7 @@ def test_curves_follow_a_drag_and_the_link_follows_its_release(page):
 
     page.mouse.up()
     expect(page).to_have_url(re.compile(r"12\.5.*37\.5"))
+    expect(page.locator(".aib-chart[aria-busy]")).to_have_count(0)
     dragged = curve(page).get_attribute("d")
     page.reload()
     expect(curve(page)).to_have_attribute("d", dragged)

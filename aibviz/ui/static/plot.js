@@ -1,13 +1,15 @@
 // Draws one figure spec with Plotly, in the page's theme.
 import { element, load } from "./dom.js";
+import { sketch } from "./sketch.js";
 
 await Promise.all([
   load("script", { src: new URL("plotly.min.js", import.meta.url) }),
   load("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url) }),
 ]);
 
+const SETTLE_MS = 200;
 const SLIDE = { width: 800, height: 450 };
-const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+export const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const CONFIG = {
   displaylogo: false,
   showSendToCloud: false,
@@ -52,10 +54,19 @@ export function drawChart(chart, spec) {
   const outline = outlineOf(figure);
   const onlyPointsMoved = outline !== null && outline === plot.outline;
   plot.outline = outline;
+  const before = plot.points;
+  plot.points = figure.data.map(({ x, y, text }) => JSON.stringify([x, y, text]));
+  clearTimeout(plot.settling);
   if (onlyPointsMoved) {
-    const data = figure.data.map(({ x, y, name, text }) => ({ x: unpack(x), y: unpack(y), name, text }));
-    Plotly.animate(plot, { data }, AT_ONCE).catch(() => {}); // rejects when a newer frame overtakes it
+    const data = figure.data.map(({ x, y, name, text, mode, fill }) => ({ x: unpack(x), y: unpack(y), name, text, mode, fill }));
+    const done = () => (chart.ariaBusy = null); // also when a newer frame overtakes this one
+    const settle = () => Plotly.animate(plot, { data }, AT_ONCE).then(done, done);
+    chart.ariaBusy = true;
+    const changed = [...data.keys()].filter((i) => plot.points[i] !== before[i]);
+    if (sketch(plot, data, changed)) plot.settling = setTimeout(settle, SETTLE_MS);
+    else settle();
   } else {
+    chart.ariaBusy = null;
     if (plot.layout) Plotly.animate(plot, [], AT_ONCE); // drops queued points, which would land on the new traces
     Plotly.react(plot, { ...figure, config: CONFIG });
   }
@@ -68,7 +79,7 @@ function outlineOf({ data, layout, frames }) {
   return JSON.stringify([layout, data.map(({ x, y, name, text, ...rest }) => rest)]);
 }
 
-function unpack({ bdata }) {
+export function unpack({ bdata }) {
   return new Float32Array(Uint8Array.from(atob(bdata), (byte) => byte.charCodeAt(0)).buffer);
 }
 

@@ -1,0 +1,68 @@
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from aibviz.figures import studies as figures
+from aibviz.studies.catalogue import STUDIES
+from aibviz.ui.study_runs import Request, Result, saved_result, trace_curves
+from aibviz.ui.study_tables import to_latex
+from aibviz.ui.study_views import TABS
+
+SAVED = saved_result("means")
+
+
+def views(result):
+    for tab in TABS.values():
+        for option in tab.options(result) or [""]:
+            yield tab.build(result, option)
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_view_of_a_saved_study_is_valid_plotly_and_plain_latex(name):
+    result = saved_result(name)
+    for tab in TABS.values():
+        view = tab.build(result, next(iter(tab.options(result)), ""))
+        assert to_latex(view.table).isascii()
+        if view.chart:
+            go.Figure(
+                json.loads(
+                    json.dumps(view.chart, allow_nan=False).replace(
+                        "var(--st-background-color)", "white"
+                    )
+                )
+            )
+
+
+@pytest.mark.parametrize("failed", [False, True])
+def test_every_view_copes_with_the_first_data_set_alone(failed):
+    table = SAVED.table.head(len(SAVED.looks)).copy()
+    if failed:
+        table.loc[:, "loss":"log_lambda_noise"] = np.nan
+    shown = list(views(Result(SAVED.request, SimpleNamespace(table=table))))
+    assert not any(view.numbers.get("real", pd.Series([False])).any() for view in shown)
+    assert ("(0 of 1)" in shown[0].table.AIB.item()) == failed
+
+
+def test_latex_keeps_text_as_text():
+    text = to_latex(pd.DataFrame({"a_b, %": [r"\input{x} & τ", "-1 ± 2"]}))
+    assert r"a\_b, \% \\" in text
+    assert r"\textbackslash{}input\{x\} \& $\tau$ \\" in text
+    assert r"$-$1 $\pm$ 2 \\" in text
+
+
+def test_the_curves_and_the_code_shown_give_the_fits_of_the_saved_study():
+    study = SAVED.request.study
+    request = Request(replace(study, scenarios=study.scenarios[:1], methods=["hs"], datasets=2), 0)
+    *_, (_, curves) = trace_curves(request)
+    saved = SAVED.table.query("prior == 'hs'").loss.head(2).tolist()
+    loss = ((curves.table.estimate - curves.table.truth) ** 2).sum()
+    assert loss == pytest.approx(saved[0], rel=1e-4)
+    go.Figure(figures.shrinkage(curves.table, SAVED.looks))
+    exec(request.curves_code, {})
+    exec(request.code, names := {})
+    assert names["table"].loss.tolist() == pytest.approx(saved, rel=1e-4)

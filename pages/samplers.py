@@ -1,0 +1,24 @@
+"""Samplers: how a chain moves, and whether it can be trusted."""
+
+import streamlit as st
+
+from aibviz.ui import jobs
+from aibviz.ui.controls import open_page
+from aibviz.ui.sampler_controls import SETTINGS, show_controls
+from aibviz.ui.sampler_results import current_job, show_details, show_result
+
+open_page("samplers", SETTINGS)
+controls, results = st.columns([1, 3.6], gap="medium")
+
+with controls, st.container(gap="xsmall"):
+    buttons = st.container(horizontal=True)
+    request, preset_chosen = show_controls()
+    run = buttons.button("Run", type="primary", width="stretch", help="Race the three samplers.")
+    job = current_job(request, restart=run or preset_chosen)
+    buttons.button(
+        "Stop", on_click=job.stop, disabled=not job.running, width="stretch", help="End the race."
+    )
+
+with results:
+    jobs.follow(job, lambda: show_result(job, request))
+    show_details(job)

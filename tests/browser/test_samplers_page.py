@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+
+def test_the_keyboard_steps_and_plays_the_chains(page):
+    page.goto("/samplers")
+    expect(page.get_by_text("Not converged:")).to_have_count(2)
+    points = page.locator(".aib-player .aib-plot").first.locator(".point")
+    expect(points).to_have_count(4 * 1000 + 4)
+
+    for _ in range(3):
+        page.get_by_role("button", name="Step", exact=True).press("Enter")
+    expect(page.get_by_text("Frame 3 of 1000")).to_be_visible()
+    expect(points).to_have_count(4 * 3 + 4)
+
+    page.get_by_role("button", name="Play").press("Enter")
+    expect(points).not_to_have_count(4 * 3 + 4)
+    page.get_by_role("button", name="Pause").press("Enter")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_mangled_link_is_mended_and_a_preset_runs_at_once(page):
+    page.goto("/samplers?step_N=-1&plane=M-N")
+    expect(page.get_by_text("Step of N cannot be")).to_be_visible()
+    expect(page.get_by_text("N 100%").first).to_be_visible()
+    page.get_by_role("button", name="Few means").click()
+    expect(page.get_by_text("Gibbs, 1 iteration in 40")).to_be_visible()
+    expect(page.get_by_text("Not converged:")).to_have_count(0)

@@ -80,8 +80,13 @@ PRESETS: dict[str, tuple[str, list[tuple[Setting[Any], Any]]]] = {
     ),
     "Few means": (
         "Five signals and a long run: small enough for every sampler to mix.",
-        [(P, 5), (PERCENT, 100.0), (ITERATIONS, 40_000), (STEPS["lambda"], 5.0)]
-        + [(STEPS[key], 1.0) for key in ("N", "tau", "M")],
+        [
+            (P, 5),
+            (PERCENT, 100.0),
+            (ITERATIONS, 40_000),
+            (STEPS["lambda"], 5.0),
+            *((STEPS[key], 1.0) for key in ("N", "tau", "M")),
+        ],
     ),
 }
 

@@ -10,7 +10,10 @@ def main() -> None:
     st.set_page_config(layout="wide")
     pages = [
         st.Page("pages/priors.py", title="Priors", default=True),
+        st.Page("pages/estimators.py", title="Estimators"),
         st.Page("pages/simulate.py", title="Simulate"),
+        st.Page("pages/samplers.py", title="Samplers"),
+        st.Page("pages/studies.py", title="Studies"),
     ]
     st.navigation(pages, position="top").run()
     server.first_page_drawn.set()

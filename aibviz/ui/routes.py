@@ -8,9 +8,10 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from aibviz.ui.boards import Board
+from aibviz.ui.estimator_board import estimator_board
 from aibviz.ui.prior_board import prior_board
 
-BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board,)}
+BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board, estimator_board)}
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aibviz.models.fit import Fit as Fit
     from aibviz.models.means import fit_means as fit_means
+    from aibviz.models.regression import fit_regression as fit_regression
     from aibviz.priors import Prior as Prior
     from aibviz.priors import get_prior as get_prior
     from aibviz.studies.declaration import Study as Study
@@ -19,6 +20,7 @@ _HOMES = {
     "Scenario": "studies.scenarios",
     "Study": "studies.declaration",
     "fit_means": "models.means",
+    "fit_regression": "models.regression",
     "get_prior": "priors",
     "run_study": "studies.runner",
 }

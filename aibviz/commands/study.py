@@ -26,6 +26,7 @@ def add_to(commands: Any) -> None:
     own.add_argument("--signal", nargs="+", type=float, metavar="X", help="signal sizes")
     own.add_argument("--percent", nargs="+", type=float, metavar="X", help="shares of signals")
     own.add_argument("--p", type=int, metavar="N", help="the number of coefficients")
+    own.add_argument("--n", type=int, metavar="N", help="rows of a regression")
     own.add_argument("--replicates", type=int, metavar="N", help="observations of each mean")
     own.add_argument("--distribution", choices=["fixed", "normal", "heavy"], help="of the signals")
     parser.set_defaults(command=run)
@@ -59,7 +60,7 @@ def _study(options: argparse.Namespace) -> "Study":
 
     study = STUDIES[checks.one_of("study", options.name, STUDIES)]
     first: Any = study.scenarios[0]
-    changes = {key: getattr(options, key) for key in ("p", "replicates", "distribution")}
+    changes = {key: getattr(options, key) for key in ("p", "n", "replicates", "distribution")}
     changes = {key: value for key, value in changes.items() if value is not None}
     for key in changes.keys() - {item.name for item in fields(first)}:
         raise ValueError(f"the {study.name} study has no --{key}")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 EARLY_AT_BATS = 45
+TECATOR_TRAINING = 172
 
 
 def baseball() -> pd.DataFrame:
@@ -17,6 +18,19 @@ def baseball() -> pd.DataFrame:
     table = _read("baseball").set_index("player")
     early = table["hits"] / EARLY_AT_BATS
     return table.assign(early=early, se=np.sqrt(early.mean() * (1 - early.mean()) / EARLY_AT_BATS))
+
+
+def diabetes() -> pd.DataFrame:
+    """Ten measurements of 442 patients; the last column is the disease's progress a year on."""
+    return _read("diabetes")
+
+
+def tecator() -> pd.DataFrame:
+    """100 absorbances, from 850 to 1050 nm, and the `fat` of 215 samples of meat.
+
+    The first `TECATOR_TRAINING` rows are for training, and the rest for testing.
+    """
+    return _read("tecator")
 
 
 def _read(name: str) -> pd.DataFrame:

@@ -89,7 +89,8 @@ def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> 
             fit = replace(fit, thinning=thinning)
             if stop < steps:
                 yield replace(fit, progress=(total - run.kept + filled) / (total + 1))
-        if run.draws or fit.converged or thinning == MAX_THINNING:
+        at_limit = thinning == MAX_THINNING or 2 * thinning * run.kept > sampler.most_draws
+        if run.draws or at_limit or fit.converged:
             yield fit
             return
         filled, thinning = run.kept // 2, 2 * thinning

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,10 @@ from aibviz.arrays import Array, Indices
 from aibviz.models.diagnostics import COLUMNS, MAX_R_HAT, MIN_ESS, diagnose
 from aibviz.priors import Prior
 
-SYMBOLS = {"tau": "τ", "sigma": "σ", "target": "the common mean"}
+if TYPE_CHECKING:
+    from aibviz.models.prediction import Predictor
+
+SYMBOLS = {"tau": "τ", "sigma": "σ", "target": "the common mean", "intercept": "the intercept"}
 Statistic = Callable[[Array], Array]  # (coefficients, chains, draws) -> (coefficients, columns)
 
 
@@ -23,6 +26,10 @@ class Coefficients(Protocol):
     @property
     def keys(self) -> tuple[str, ...]:
         """Of "theta", "kappa" and "log_lambda", those that the model has."""
+
+    @property
+    def in_chain(self) -> bool:
+        """Whether they can mix worse than the hyperparameters, and so must be checked too."""
 
     def draws(self, key: str) -> Array:
         """(chains, draws, p)."""
@@ -80,6 +87,7 @@ class Fit:
     progress: float = 1.0
     warming_up: bool = False
     thinning: int = 1
+    predictor: "Predictor | None" = None
 
     @cached_property
     def draws(self) -> Draws:
@@ -102,7 +110,7 @@ class Fit:
         """P(theta is not exactly the target), (p,), for a prior with an atom there."""
         if not self.prior.zero_mass:
             return None
-        return self.coefficients.describe("included", lambda x: x.mean(axis=(1, 2))[:, None])[:, 0]
+        return self.coefficients.describe("included", _average)[:, 0]
 
     def sample(self, size: int) -> dict[str, Array]:
         """The coefficients at up to `size` evenly spaced draws, each (size, p)."""
@@ -122,6 +130,10 @@ class Fit:
         return pd.DataFrame(diagnose(self._hyper_draws), index=list(self.learned), columns=COLUMNS)
 
     @cached_property
+    def _coefficient_diagnostics(self) -> Array:
+        return self.coefficients.describe("theta", diagnose)
+
+    @cached_property
     def _faults(self) -> list[str]:
         if self.warming_up:
             return ["the chains are still warming up"]
@@ -134,6 +146,13 @@ class Fit:
                 faults.append(f"the chains disagree on {name} (R-hat {row.r_hat:.3f})")
             elif ess < MIN_ESS:
                 faults.append(f"{name} has only {ess:.0f} effective draws")
+        if not faults and self.coefficients.in_chain:
+            _, ess, _, r_hat = self._coefficient_diagnostics.T
+            if count := np.count_nonzero((r_hat >= MAX_R_HAT) | (ess < MIN_ESS)):
+                worst = (
+                    f"R-hat up to {np.nanmax(r_hat):.3f}, as few as {ess.min():.0f} effective draws"
+                )
+                faults.append(f"{count} of the coefficients mix too slowly ({worst})")
         return faults
 
     @property
@@ -155,18 +174,59 @@ class Fit:
 
         def statistic(draws: Array) -> Array:
             pooled = draws.reshape(len(draws), draws.shape[1] * draws.shape[2])
-            quantiles = np.quantile(pooled, [0.5, tail, 1 - tail], axis=1).T
-            return np.column_stack([pooled.mean(1), pooled.std(1), quantiles, diagnose(draws)])
+            return np.quantile(pooled, [0.5, tail, 1 - tail], axis=1).T
 
-        rows = self.coefficients.describe("theta", statistic)
-        rows[:, 0], rows[:, 1] = self._moments
+        quantiles, hyper = self.coefficients.describe("theta", statistic), self._hyper_draws
+        rows = [
+            np.column_stack([*self._moments, quantiles, self._coefficient_diagnostics]),
+            np.column_stack(
+                [hyper.mean((1, 2)), hyper.std((1, 2)), statistic(hyper), self.diagnostics]
+            ),
+        ]
         labels = ["log_tau" if key == "tau" else key for key in self.learned]
         labels = [f"{label} (model)" if label in self.names else label for label in labels]
         return pd.DataFrame(
-            np.vstack([rows, statistic(self._hyper_draws)]),
+            np.vstack(rows),
             index=pd.Index([*self.names, *labels], name="parameter", tupleize_cols=False),
             columns=["mean", "sd", "median", "lower", "upper", *COLUMNS],
         )
+
+    def selected(self, rule: str = "kappa", level: float | None = None) -> pd.Series:
+        """Which coefficients count as signals.
+
+        "kappa": the mean weight kept, 1 - kappa, is at least `level` (0.5; Cao's section 3.5).
+        "interval": the credible interval at `level` (0.95) leaves out zero.
+        """
+        if checks.one_of("rule", rule, ["kappa", "interval"]) == "kappa":
+            chosen = self.weight_kept >= checks.number(
+                "level", 0.5 if level is None else level, 0, 1
+            )
+        else:
+            table = self.summary(0.95 if level is None else level).iloc[: len(self.names)]
+            chosen = ((table.lower > 0) | (table.upper < 0)).to_numpy()
+        return pd.Series(chosen, self.names, name="selected")
+
+    @cached_property
+    def weight_kept(self) -> Array:
+        """The posterior mean of 1 - kappa, (p,)."""
+        self.prior.require_normal_mixture()
+        return 1 - self.coefficients.describe("kappa", _average)[:, 0]
+
+    def predict(self, X: Any) -> Array:
+        """Regression: the posterior mean of the response, intercept included."""
+        return self._regression.mean(X, self.mean)
+
+    def predict_interval(self, X: Any, level: float = 0.95, noise: bool = True) -> pd.DataFrame:
+        """The mean and an interval for each new response or, without `noise`, for its mean."""
+        return self._regression.interval(
+            X, self, checks.number("level", level, 0.01, 0.9999), noise
+        )
+
+    @property
+    def _regression(self) -> "Predictor":
+        if self.predictor is None:
+            raise ValueError(f"only a regression predicts, and this is a fit of {self.model}")
+        return self.predictor
 
     def to_arviz(self) -> Any:
         """The draws as ArviZ holds them. Needs the `arviz` extra."""
@@ -181,3 +241,14 @@ class Fit:
         chains, draws = self.hyper["tau"].shape
         what = f"{self.model}, {self.prior.label}: {len(self.names)} coefficients"
         return "\n".join([self.verdict, f"{what}, {chains} chains of {draws} draws.", *self.notes])
+
+
+def _average(draws: Array) -> Array:
+    return draws.mean(axis=(1, 2))[:, None]
+
+
+def by_pieces(statistic: Statistic, draws: Array) -> Array:
+    """A statistic of (chains, draws, p), taken over pieces that fit in the processor's cache."""
+    width = max(1, 100_000 // (draws.shape[0] * draws.shape[1]))
+    pieces = (draws[..., first : first + width] for first in range(0, draws.shape[2], width))
+    return np.vstack([statistic(np.moveaxis(piece, 2, 0).copy()) for piece in pieces])

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from aibviz import checks
+from aibviz.arrays import Array
+from aibviz.priors import AdaptivePrior, Prior, as_prior
 
 SCALE_RANGE = (1e-12, 1e12)
 
@@ -24,3 +27,35 @@ def column_names(data: Any, count: int) -> pd.Index:
     if isinstance(data, pd.DataFrame):
         return data.columns
     return data.index if isinstance(data, pd.Series) else pd.RangeIndex(count)
+
+
+def normal_mixture(prior: Prior | str) -> Prior:
+    prior = as_prior(prior)
+    prior.require_proper()
+    prior.require_normal_mixture()
+    return prior
+
+
+def matrix(name: str, data: Any, shape: str) -> Array:
+    if isinstance(data, pd.DataFrame):
+        for label, column in data.items():
+            checks.finite_array(f"column {label!r} of {name}", column)
+    values = checks.finite_array(name, data)
+    if values.ndim != 2 or not values.size:
+        raise ValueError(f"{name} must have shape {shape}, not {values.shape}")
+    return values
+
+
+def scale_draws(
+    prior: Prior, tau: float | None, log_tau: Array, shapes: Array
+) -> tuple[dict[str, Array], tuple[str, ...]]:
+    """The draws of tau and of the prior's shape by name, and the names that are learned."""
+    hyper = {"tau": np.exp(log_tau) if tau is None else np.full(log_tau.shape, tau)}
+    if isinstance(prior, AdaptivePrior):
+        hyper |= zip(prior.learned, prior.shape_values(shapes), strict=True)
+    return hyper, tuple(hyper)[tau is not None :]
+
+
+def listed(names: Any, most: int = 8) -> str:
+    shown = ", ".join(repr(str(name)) for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")

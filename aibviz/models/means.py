@@ -13,10 +13,10 @@ from aibviz.arrays import Array
 from aibviz.models.chains import Run, Trace, last, run_chains
 from aibviz.models.dissertation import SAMPLERS, Values, stream_dissertation
 from aibviz.models.fit import Fit
-from aibviz.models.inputs import column_names, global_scale
+from aibviz.models.inputs import column_names, global_scale, scale_draws
 from aibviz.models.on_demand import OnDemand
 from aibviz.models.threads import one_blas_thread
-from aibviz.priors import AdaptivePrior, Prior, as_prior
+from aibviz.priors import Prior, as_prior
 from aibviz.samplers.means import MeansModel, integrated_sampler
 
 MAX_COORDINATES = 10_000_000
@@ -67,14 +67,10 @@ def stream_means(
 
     def assemble(trace: Trace) -> Fit:
         log_tau, log_sigma, level, shapes = model.unpack(trace["point"])
-        hyper = {
-            "tau": np.exp(log_tau) if model.tau is None else np.full(log_tau.shape, model.tau),
-            "sigma": unit * np.exp(log_sigma),
-        }
+        hyper, _ = scale_draws(prior, model.tau, log_tau, shapes)
+        hyper["sigma"] = unit * np.exp(log_sigma)
         if model.learn_target:
             hyper["target"] = centre + unit * level
-        if isinstance(prior, AdaptivePrior):
-            hyper |= zip(prior.learned, prior.shape_values(shapes), strict=True)
         coefficients = OnDemand(model, trace["point"], centre, unit, run)
         acceptance = {"joint": float(trace["accepted"].mean())} if "accepted" in trace else {}
         return Fit("means", prior, names, means, hyper, model.free, coefficients, acceptance)

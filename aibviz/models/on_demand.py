@@ -9,7 +9,7 @@ from scipy import special
 
 from aibviz.arrays import Array, Indices
 from aibviz.models.chains import Run
-from aibviz.models.fit import Statistic
+from aibviz.models.fit import Statistic, by_pieces
 from aibviz.models.memory import require_room
 from aibviz.models.threads import in_threads
 from aibviz.samplers.conditionals import draw_coordinates
@@ -61,6 +61,7 @@ class OnDemand:
     centre: float
     unit: float
     run: Run
+    in_chain: bool = False
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -89,12 +90,8 @@ class OnDemand:
         return {key: block[key] for key in self.keys}
 
     def describe(self, key: str, statistic: Statistic) -> Array:
-        def of(block: _Block) -> Array:
-            draws = np.ascontiguousarray(block[key].T).reshape(-1, *self.points.shape[:2])
-            pieces = np.array_split(draws, max(1, min(len(draws), draws.size // 100_000)))
-            return np.vstack([statistic(piece) for piece in pieces])
-
-        return self._per_coordinate(of)
+        shape = (*self.points.shape[:2], -1)
+        return self._per_coordinate(lambda block: by_pieces(statistic, block[key].reshape(shape)))
 
     def moments(self) -> tuple[Array, Array]:
         mean, sd = self._per_coordinate(_Block.moments).T

@@ -1,30 +1,32 @@
-"""The coefficients of a fit whose chains carry them."""
+"""Coefficients that the chain drew and kept."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from aibviz.arrays import Array, Indices
-from aibviz.models.fit import Statistic
-
-_BLOCK_NUMBERS = 1_000_000
+from aibviz.models.fit import Statistic, by_pieces
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stored:
-    theta: Array  # (chains, draws, p), in the user's units
+    theta: Array  # (chains, draws, p)
     log_lambda: Array
-    kappa_at: Callable[[Indices, Indices], Array]  # n chains and n draws -> (n, p)
+    kappa_at: Callable[[Indices, Indices], Array]  # at these chains and draws; it may be slow
+    keys: tuple[str, ...] = ("theta", "kappa", "log_lambda")
+    in_chain: bool = True
 
-    in_chain = True
-    keys = ("theta", "kappa", "log_lambda")
-
-    def draws(self, key: str) -> Array:
-        if key != "kappa":
-            return self.theta if key == "theta" else self.log_lambda
+    @cached_property
+    def _kappa(self) -> Array:
         chains, draws = np.indices(self.theta.shape[:2]).reshape(2, -1)
         return self.kappa_at(chains, draws).reshape(self.theta.shape)
+
+    def draws(self, key: str) -> Array:
+        if key == "included":
+            return 1.0 * (self.log_lambda > -np.inf)
+        return self._kappa if key == "kappa" else self.theta if key == "theta" else self.log_lambda
 
     def sample(self, which: Indices) -> dict[str, Array]:
         at = np.divmod(which, self.theta.shape[1])
@@ -35,9 +37,8 @@ class Stored:
         }
 
     def describe(self, key: str, statistic: Statistic) -> Array:
-        draws = np.moveaxis(self.draws(key), -1, 0)
-        blocks = np.array_split(draws, min(len(draws), 1 + draws.size // _BLOCK_NUMBERS))
-        return np.vstack([statistic(np.ascontiguousarray(block)) for block in blocks])
+        return by_pieces(statistic, self.draws(key))
 
     def moments(self) -> tuple[Array, Array]:
-        return self.theta.mean(axis=(0, 1)), self.theta.std(axis=(0, 1))
+        sd = self.describe("theta", lambda draws: draws.std(axis=(1, 2))[:, None])[:, 0]
+        return self.theta.mean(axis=(0, 1)), sd

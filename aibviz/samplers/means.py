@@ -142,6 +142,7 @@ class IntegratedSampler:
     kernel: Independence | None
     chunk: int = 500
     warmup: int = 0
+    most_draws: float = math.inf
 
     def start(self, rng: Generator) -> State | None:
         return self.kernel.start(rng) if self.kernel else None

@@ -18,6 +18,10 @@ class Sampler(Protocol):
     def warmup(self) -> int:
         """Draws to discard by default."""
 
+    @property
+    def most_draws(self) -> float:
+        """How long a chain may run on for, in search of convergence."""
+
     def start(self, rng: Generator) -> Any: ...
 
     def advance(

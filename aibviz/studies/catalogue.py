@@ -1,9 +1,15 @@
 """The published studies of Cao (2014)."""
 
 from aibviz.studies.declaration import Study
-from aibviz.studies.scenarios import PUBLISHED
+from aibviz.studies.regression import RegressionScenario, RotatedScenario
+from aibviz.studies.scenarios import CELLS, PUBLISHED
 
+_PRIORS = ("aib", "hs", "sb", "neg")
 STUDIES = {
     study.name: study
-    for study in (Study("means", PUBLISHED, ("aib", "hs", "sb", "neg", "de", "aib_tau1", "mle")),)
+    for study in (
+        Study("means", PUBLISHED, (*_PRIORS, "de", "aib_tau1", "mle")),
+        Study("regression", tuple(RegressionScenario(*c) for c in CELLS), (*_PRIORS, "de", "mle")),
+        Study("regression-wide", tuple(RotatedScenario(*c) for c in CELLS), (*_PRIORS, "de")),
+    )
 }

@@ -1,6 +1,7 @@
 """What one method made of one data set, and the row of a study's table that records it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +12,7 @@ from aibviz.arrays import Array
 if TYPE_CHECKING:
     from aibviz.models.fit import Fit
 
+_SHORT_R_HAT = 1.1
 LEVELS = np.array([0.025, 0.975])
 KEYS = ["signal", "percent", "prior", "dataset"]
 # Tau and lambda are posterior medians; the other hyperparameters are posterior means.
@@ -28,19 +30,27 @@ class Outcome:
 
     @classmethod
     def of(cls, fit: "Fit", truth: Array) -> Self:
-        draws = fit.sample(1000)
+        return cls._summarise(fit, fit.sample(1000), truth, "" if fit.converged else fit.verdict)
+
+    @classmethod
+    def of_short_run(cls, fit_with: Callable[..., "Fit"], truth: Array) -> Self:
+        """An average over data sets needs far fewer draws of each than one analysis does."""
+        for length in (1, 4, 16):
+            fit = fit_with(draws=400 * length, warmup=100 * length, chains=1, threads=1)
+            if settled := (fit.diagnostics.r_hat < _SHORT_R_HAT).all():
+                break
+        draws = {key: fit.draws[key][0] for key in ("theta", "log_lambda")}
+        return cls._summarise(fit, draws, truth, "" if settled else fit.verdict)
+
+    @classmethod
+    def _summarise(cls, fit: "Fit", draws: dict[str, Array], truth: Array, problem: str) -> Self:
         hyper = {key: values.ravel() for key, values in fit.hyper.items()}
-        summaries = hyper_summaries(
-            hyper, np.full(fit.hyper["tau"].size, 1 / fit.hyper["tau"].size)
-        )
+        summaries = hyper_summaries(hyper, np.full(hyper["tau"].size, 1 / hyper["tau"].size))
         summaries["tau"] = float(np.median(hyper["tau"]))
         if "log_lambda" in draws:
             medians = np.median(draws["log_lambda"], axis=0)
-            summaries |= {
-                key: float(np.median(medians[mask])) for key, mask in groups(truth).items()
-            }
-        interval = np.quantile(draws["theta"], LEVELS, axis=0)
-        return cls(fit.mean, interval, summaries, "" if fit.converged else fit.verdict)
+            summaries |= {key: float(np.median(medians[at])) for key, at in groups(truth).items()}
+        return cls(fit.mean, np.quantile(draws["theta"], LEVELS, axis=0), summaries, problem)
 
     def measures(self, truth: Array) -> dict[str, float]:
         if self.interval is None:

@@ -1,7 +1,7 @@
 """Scenarios for the normal-means problem, and the nine of Cao (2014), section 2.4."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
@@ -58,8 +58,8 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class Scenario:
-    """`percent` of `p` means equal `signal` and the rest are 0; the noise is normal.
+class Signals:
+    """`percent` of `p` coefficients equal `signal`, and the rest are 0.
 
     With another `distribution` the signals are random, and `signal` is their standard deviation.
     """
@@ -67,15 +67,39 @@ class Scenario:
     signal: float = 4.0
     percent: float = 20.0
     p: int = 100
-    replicates: int = 2
-    noise_variance: float = 2.0
-    distribution: str = "fixed"
+    distribution: str = field(default="fixed", kw_only=True)
 
     def __post_init__(self) -> None:
         checks.number("signal", self.signal)
-        checks.one_of("distribution", self.distribution, DISTRIBUTIONS)
         checks.number("percent", self.percent, 0, 100)
         checks.integer("p", self.p, 1)
+        checks.one_of("distribution", self.distribution, DISTRIBUTIONS)
+
+    @property
+    def label(self) -> str:
+        return f"{self.percent:g}% signals of size {self.signal:g}"
+
+    def sizes(self, rng: np.random.Generator, count: int) -> Array:
+        if self.distribution == "fixed":
+            return np.full(count, float(self.signal))
+        if self.distribution == "normal":
+            return self.signal * rng.standard_normal(count)
+        return self.signal * rng.standard_t(3, count) / 3**0.5
+
+    def draw_independently(self, rng: np.random.Generator, count: int) -> Array:
+        """Each coefficient is a signal with probability `percent` (3.30)."""
+        return np.where(100 * rng.random(count) < self.percent, self.sizes(rng, count), 0.0)
+
+
+@dataclass(frozen=True)
+class Scenario(Signals):
+    """Normal means, with an exact count of signals."""
+
+    replicates: int = 2
+    noise_variance: float = 2.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         checks.integer("replicates", self.replicates, 1)
         checks.integer("p times replicates", self.p * self.replicates, 1, MAX_VALUES)
         checks.positive_array(
@@ -87,19 +111,12 @@ class Scenario:
         """How many means are signals: the nearest whole number, halves rounding up."""
         return math.floor(self.p * self.percent / 100 + 0.5)
 
-    @property
-    def label(self) -> str:
-        return f"{self.percent:g}% signals of size {self.signal:g}"
-
     def simulate(self, seed: int | np.random.Generator = 0) -> Dataset:
         """One data set. A seed gives the same noise whatever the size and share of the signals."""
-        if not isinstance(seed, np.random.Generator):
-            seed = checks.integer("seed", seed, 0)
-        rng = np.random.default_rng(seed)
-        truth = np.where(rng.permutation(self.p) < self.signals, float(self.signal), 0.0)
-        sigma = math.sqrt(self.noise_variance)
+        rng, sigma = generator(seed), math.sqrt(self.noise_variance)
+        is_signal = rng.permutation(self.p) < self.signals
         noise = sigma * rng.standard_normal((self.replicates, self.p))
-        truth = truth * signal_sizes(rng, self.distribution, self.p)
+        truth = np.where(is_signal, self.sizes(rng, self.p), 0.0)
         return Dataset(truth + noise, truth, sigma if self.replicates == 1 else None)
 
     def check(self, method: Method) -> None:
@@ -107,13 +124,11 @@ class Scenario:
             method.rule.estimate(np.arange(min(self.p, 10.0)) + 1, 1.0)
 
 
-def signal_sizes(rng: np.random.Generator, distribution: str, p: int) -> Array:
-    """Multipliers whose mean square is 1."""
-    if distribution == "fixed":
-        return np.ones(p)
-    return rng.standard_normal(p) if distribution == "normal" else rng.standard_t(3, p) / 3**0.5
+def generator(seed: int | np.random.Generator) -> np.random.Generator:
+    if isinstance(seed, np.random.Generator):
+        return seed
+    return np.random.default_rng(checks.integer("seed", seed, 0))
 
 
-PUBLISHED = tuple(
-    Scenario(signal, percent) for signal in (1.0, 4.0, 10.0) for percent in (5.0, 20.0, 50.0)
-)
+CELLS = tuple((signal, percent) for signal in (1.0, 4.0, 10.0) for percent in (5.0, 20.0, 50.0))
+PUBLISHED = tuple(Scenario(*cell) for cell in CELLS)

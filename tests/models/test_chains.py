@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,15 @@ from scipy import signal
 from aibviz import Fit, get_prior
 from aibviz.models.chains import MAX_THINNING, Run, last, run_chains
 
+NO_COEFFICIENTS = SimpleNamespace(in_chain=False)
+
 
 @dataclass
 class Autoregression:
     memory: float
     chunk: int = 300
     warmup: int = 100
+    most_draws: float = np.inf
 
     def start(self, rng):
         return np.zeros(1)
@@ -26,7 +30,7 @@ class Autoregression:
 
 def run(sampler, **options):
     def assemble(trace):
-        return Fit("test", get_prior("hs"), pd.Index([]), None, trace, ("tau",), None)
+        return Fit("test", get_prior("hs"), pd.Index([]), None, trace, ("tau",), NO_COEFFICIENTS)
 
     return last(run_chains(sampler, Run(**options), assemble))
 

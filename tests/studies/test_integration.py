@@ -20,7 +20,7 @@ def by_quadrature(data, method):
 @pytest.mark.parametrize("name", ["aib", "aib_tau1", "hs", "de", "spike-slab"])
 @pytest.mark.parametrize(
     "scenario",
-    [Scenario(1, 5), Scenario(10, 5), Scenario(5, 20, 60, 1, 4.0, "heavy")],
+    [Scenario(1, 5), Scenario(10, 5), Scenario(5, 20, 60, 1, 4.0, distribution="heavy")],
     ids=["null", "ridge", "own"],
 )
 def test_quadrature_agrees_with_the_sampler(scenario, name):

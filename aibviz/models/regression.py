@@ -1,0 +1,108 @@
+"""Linear regression with a flat intercept and a shrinkage prior on the coefficients."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from aibviz.arrays import Array, Indices
+from aibviz.models.chains import Run, Trace, last, run_chains
+from aibviz.models.design import Design
+from aibviz.models.fit import Fit
+from aibviz.models.inputs import global_scale, normal_mixture, scale_draws
+from aibviz.models.memory import require_room
+from aibviz.models.prediction import Predictor
+from aibviz.models.stored import Stored
+from aibviz.models.threads import in_threads, one_blas_thread
+from aibviz.priors import Prior
+from aibviz.samplers.collapsed import Chain
+from aibviz.samplers.evidence import shrinkage_factors
+from aibviz.samplers.regression import RegressionSampler, regression_evidence
+
+
+def fit_regression(X: ArrayLike, y: ArrayLike, prior: Prior | str = "aib", **options: Any) -> Fit:
+    """Regress y, (n,), on X, (n, p); see `stream_regression`."""
+    return last(stream_regression(X, y, prior, **options))
+
+
+def stream_regression(
+    X: ArrayLike,
+    y: ArrayLike,
+    prior: Prior | str = "aib",
+    *,
+    standardize: bool = True,
+    tau: float | None = None,
+    tau_scale: float | None = None,
+    **length: Any,
+) -> Iterator[Fit]:
+    """`fit_regression`, yielding the fit so far after each chunk of draws.
+
+    standardize: put the prior on the coefficients of columns scaled to unit sd. Results are in the
+        user's units either way.
+    tau_scale: by default, 1 / (the Frobenius norm of the centred, scaled X).
+    length: draws, chains, seed, warmup and threads, as for `fit_means`.
+    """
+    run, prior = Run(**length), normal_mixture(prior)
+    with one_blas_thread():
+        design = Design.of(X, y, standardize)
+        evidence = regression_evidence(design.X, design.y, len(design.y) - 1)
+    require_room(4.0 * run.chains * run.kept * len(design.names), "ask for fewer draws or chains")
+    tau, tau_scale = global_scale(tau, tau_scale, evidence.precisions.sum() ** -0.5)
+    sampler = _InUnits(prior, tau, tau_scale, evidence, design)
+    columns = design.names if isinstance(X, pd.DataFrame) else None
+    predictor, mle = (
+        Predictor(columns, design.x_mean, design.y_mean, len(design.y)),
+        design.least_squares,
+    )
+    names, used, notes = design.names, design.used, design.notes
+
+    def assemble(trace: Trace) -> Fit:
+        log_tau, log_lambda = trace["hyper"][..., 0], trace["log_lambda"]
+
+        def kappa_at(*at: Indices) -> Array:
+            variances = np.exp(log_lambda[at][:, used] + 2 * log_tau[at][:, None], order="C")
+            parts = np.array_split(variances, run.workers)
+            kappa = in_threads(lambda v: shrinkage_factors(evidence, v), parts, run.workers)
+            return design.widen(np.vstack(kappa), 1.0)
+
+        hyper, learned = scale_draws(prior, tau, log_tau, trace["hyper"][..., 1:])
+        hyper |= {"sigma": trace["sigma"], "intercept": trace["intercept"]}
+        stored, learned = (
+            Stored(trace["theta"], log_lambda, kappa_at),
+            ("intercept", "sigma", *learned),
+        )
+        return Fit(
+            "regression",
+            prior,
+            names,
+            mle,
+            hyper,
+            learned,
+            stored,
+            notes=notes,
+            predictor=predictor,
+        )
+
+    return run_chains(sampler, run, assemble)
+
+
+@dataclass(frozen=True, eq=False)
+class _InUnits(RegressionSampler):
+    """Turns each chunk of draws into the user's units, and adds the intercept."""
+
+    design: Design
+
+    def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
+        design, drawn = self.design, super().run(chain, rng, gains)
+        beta, sigma = design.in_units(drawn["theta"]), design.y_scale * drawn["sigma"]
+        level = design.y_mean + sigma / len(design.y) ** 0.5 * drawn.pop("noise")
+        return drawn | {
+            "theta": beta,
+            "sigma": sigma,
+            "intercept": level - beta @ design.x_mean,
+            "log_lambda": design.widen(drawn["log_lambda"], -np.inf),
+        }

@@ -1,0 +1,110 @@
+"""What the samplers of regression, covariance and portfolios share around `update_scales`."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from aibviz.arrays import Array
+from aibviz.priors import AdaptivePrior, Prior
+from aibviz.samplers.law import cdf, quantile, set_shape, snap_to_atoms, tabulate_law
+from aibviz.samplers.scales import Scales
+
+_TUNE_EVERY = 50  # draws
+_WORK_LIMIT = 40.0  # seconds, by `cost`, that one chain may run on for
+_CHUNK_WORK = 0.1
+
+
+@dataclass
+class Chain:
+    scales: Scales
+    rest: Any  # the model's own state
+    history: Array  # the hyperparameters over the warm-up so far
+
+
+@dataclass(frozen=True, eq=False)
+class CollapsedSampler:
+    """A subclass gives `precisions`, `cost`, `start_rest` and `run`."""
+
+    prior: Prior
+    tau: float | None
+    tau_scale: float
+
+    @property
+    def precisions(self) -> Array:
+        """Roughly what the data alone know of each coefficient."""
+        raise NotImplementedError
+
+    @property
+    def cost(self) -> float:
+        """Rough seconds a draw, from the sizes alone, so that a run never depends on a clock."""
+        raise NotImplementedError
+
+    def start_rest(self, rng: Generator, scales: Scales) -> Any:
+        raise NotImplementedError
+
+    def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
+        """One draw for each gain, with "hyper" and "log_lambda" among them."""
+        raise NotImplementedError
+
+    @property
+    def warmup(self) -> int:
+        return 300
+
+    @property
+    def chunk(self) -> int:
+        return max(2, min(1000, int(_CHUNK_WORK / self.cost)))
+
+    @property
+    def most_draws(self) -> float:
+        return _WORK_LIMIT / self.cost
+
+    @cached_property
+    def _law(self) -> Array:
+        return tabulate_law(self.prior)
+
+    def start(self, rng: Generator) -> Chain:
+        law, hyper, hyperprior = self._law, rng.uniform(-1, 1, 3), [math.log(self.tau_scale)]
+        if isinstance(self.prior, AdaptivePrior):
+            law, hyperprior = law.copy(), [*hyperprior, *self.prior.values.values()]
+            set_shape(law, hyper[1], hyper[2])
+        # Begin near ridge regression, with every coefficient in play: it is easier to drop
+        # signals that are not there than to find those that are.
+        ridge, bulk = 3 - math.log(self.precisions.sum()), self.prior.grid()
+        hyper[0] += (ridge - (bulk.low + bulk.high) / 2) / 2
+        if self.tau is not None:
+            hyper[0] = math.log(self.tau)
+        low, high = (cdf(law, ridge + side - 2 * hyper[0]) for side in (-2, 3))
+        levels = rng.uniform(min(low, 1 - 1e-6), min(high, 1 - 1e-6), len(self.precisions))
+        u = np.array([quantile(law, max(level, 1e-6)) for level in levels])
+        steps = np.diag([self.tau is None, *[bool(self.prior.learned)] * 2]) * 0.7
+        tuned = np.array([-math.log(np.median(self.precisions)), -1.0])
+        scales = Scales(hyper, u, np.exp(u + 2 * hyper[0]), law, tuned, steps, np.array(hyperprior))
+        if (scales.v * self.precisions).max() > 1e12:
+            raise ValueError("tau is far too large for the scale of these data")
+        return Chain(scales, self.start_rest(rng, scales), np.empty((0, 3)))
+
+    def advance(
+        self, chain: Chain, rng: Generator, draws: int, tuning: bool
+    ) -> tuple[Chain, dict[str, Array]]:
+        drawn = (
+            self._warm_up(chain, rng, draws) if tuning else self.run(chain, rng, np.zeros(draws))
+        )
+        return chain, drawn | {"log_lambda": snap_to_atoms(self.prior, drawn["log_lambda"])}
+
+    def _warm_up(self, chain: Chain, rng: Generator, draws: int) -> dict[str, Array]:
+        parts = []
+        while draws:
+            size = min(draws, _TUNE_EVERY - len(chain.history) % _TUNE_EVERY)
+            gains = 2 / np.sqrt(len(chain.history) + np.arange(size) + 10)
+            parts.append(self.run(chain, rng, gains))
+            chain.history, draws = np.vstack([chain.history, parts[-1]["hyper"]]), draws - size
+            if len(chain.history) % _TUNE_EVERY == 0:
+                moving = chain.scales.steps.diagonal() > 0
+                covariance = np.cov(chain.history[len(chain.history) // 3 :].T)
+                covariance += np.diag(0.02 * covariance.diagonal() + 1e-4)
+                chain.scales.steps[:] = np.linalg.cholesky(covariance) * np.outer(moving, moving)
+        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}

@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from aibviz.priors import CATALOGUE, parse_prior
+from aibviz.samplers import law
+from aibviz.samplers.evidence import new_factor, refresh, shrinkage_factors
+from aibviz.samplers.regression import RegressionSampler, regression_evidence
+
+AIB = "aib(M_shape=4,N_alpha=3,N_beta=2)"
+
+
+def design(rng, n, p):
+    return rng.normal(size=(n, p)) + 1.5 * rng.normal(size=(n, 1))  # correlated, so swaps happen
+
+
+def joint_z(joint, spec, n, p, lost_degrees=0, tau=None):
+    rng, X = joint.rng, design(joint.rng, n, p)
+    template = RegressionSampler(parse_prior(spec), tau, 0.3, regression_evidence(X, X[:, 0], n))
+
+    def statistics(chain, y, beta, sigma):
+        misfit = np.mean((y - X @ beta) ** 2) / sigma**2
+        standardised = np.tanh((beta / sigma) ** 2 / (chain.scales.v + 1e-200))
+        return [
+            *joint.of_scales(chain.scales),
+            *np.tanh([misfit, np.log(sigma), beta[0] / sigma]),
+            standardised.mean(),
+        ]
+
+    def replicate():
+        chain = joint.start(template)
+        beta = np.sqrt(chain.scales.v) * rng.normal(size=p)
+        y = X @ beta + rng.normal(size=n)
+        before = statistics(chain, y, beta, 1.0)
+        sampler = replace(template, evidence=regression_evidence(X, y, n - lost_degrees))
+        chain.rest = 1.0, sampler.start_rest(rng, chain.scales)[1]
+        drawn = sampler.run(chain, rng, np.zeros(8))
+        return before, statistics(chain, y, drawn["theta"][-1], drawn["sigma"][-1])
+
+    return joint.largest_z(replicate, 1500)
+
+
+@pytest.mark.parametrize("spec", [AIB, "hs", "de", "spike-slab"])
+@pytest.mark.parametrize(("n", "p"), [(12, 7), (6, 30)], ids=["tall", "wide"])
+def test_the_sampler_keeps_the_joint_distribution(joint, spec, n, p):
+    assert joint_z(joint, spec, n, p) < 4
+
+
+@pytest.mark.parametrize("spec", [AIB, "de"])
+def test_it_does_so_with_tau_fixed(joint, spec):
+    assert joint_z(joint, spec, 6, 10, tau=0.7) < 4
+
+
+def test_that_test_fails_with_one_degree_of_freedom_too_few(joint):
+    assert joint_z(joint, "hs", 12, 7, lost_degrees=1) > 4
+
+
+@pytest.mark.parametrize(("n", "p"), [(20, 8), (8, 60)])
+def test_evidence_and_kappa_match_their_definitions(n, p):
+    rng = np.random.default_rng(0)
+    X, y, v = design(rng, n, p), rng.normal(size=n), np.exp(rng.uniform(-9, 9, p))
+    v[:2] = 0, 1e-300
+    evidence, covariance = regression_evidence(X, y, n), np.eye(n) + X * v @ X.T
+    exact = -(np.linalg.slogdet(covariance)[1] + n * np.log(y @ np.linalg.solve(covariance, y))) / 2
+    assert refresh(evidence, v, new_factor(evidence)) == pytest.approx(exact, abs=1e-8)
+    scaled = X * np.sqrt(v)
+    kappa = np.linalg.inv(np.eye(p) + scaled.T @ scaled).diagonal()
+    assert_allclose(shrinkage_factors(evidence, v[None])[0], kappa, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name", [n for n, kind in CATALOGUE.items() if kind.proper and not kind.learned]
+)
+def test_the_tabulated_law_is_the_priors(name):
+    prior = parse_prior(name)
+    table, u = law.tabulate_law(prior), np.linspace(-30.1, 30, 200)
+    assert_allclose([law.cdf(table, x) for x in u], prior.mixing_cdf(u), atol=1e-4)
+    levels = np.linspace(0.001, 0.999, 50)
+    assert_allclose([law.cdf(table, law.quantile(table, x)) for x in levels], levels, atol=1e-4)
+
+
+@pytest.mark.parametrize(("a", "b"), [(0.5, 0.5), (0.002, 0.01), (9, 0.1), (12, 20)])
+def test_the_adaptive_law_is_the_inverted_beta(a, b):
+    table, u = law.tabulate_law(parse_prior("aib")), np.sinh(np.linspace(-8, 8, 200))
+    law.set_shape(table, np.log(a + b), np.log(a / b))
+    exact = parse_prior(f"ib(a={a},b={b})").mixing_cdf(u)
+    assert_allclose([law.cdf(table, x) for x in u], exact, atol=5e-4)

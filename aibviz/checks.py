@@ -16,7 +16,9 @@ def finite_array(name: str, values: Any) -> Array:
             raise TypeError("complex values")
         if hasattr(values, "to_numpy"):
             values = values.to_numpy(dtype=float, na_value=np.nan)
-        array: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.astype(float).filled(np.nan)
+        array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers ({error})") from None
     bad = ~np.isfinite(array)
@@ -24,7 +26,7 @@ def finite_array(name: str, values: Any) -> Array:
         index = np.argwhere(bad)[0].tolist()
         kind = "a missing" if np.isnan(array[tuple(index)]) else "an infinite"
         raise ValueError(f"{name} has {kind} value" + (f" at index {index}" if index else ""))
-    return np.asarray(array)
+    return array
 
 
 def positive_array(name: str, values: Any) -> Array:

@@ -1,21 +1,33 @@
 """Where the work of a study runs: on this machine's cores, or on a Dask cluster."""
 
+import itertools
+import time
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any
 
-_CONNECT_SECONDS = 10
+from loky import get_reusable_executor
+
+_CONNECT_SECONDS = _IDLE_SECONDS = 10
+_WORTH_PROCESSES = 4.0  # seconds of work, which starting them takes about a third of
+_CLUSTER_WINDOW = 4096
 
 Results = Generator[Any, None, None]
 
 
 def on_cores(work: Callable[[Any], Any], items: Sequence[Any], workers: int) -> Results:
-    """The results as they finish. One worker runs in the caller's thread, a step at a time."""
-    if workers == 1:
-        yield from map(work, items)
-        return
-    with ThreadPoolExecutor(workers) as pool:
-        yield from _as_finished(pool, work, items)
+    """The results as they finish. Short work is done here, and the rest in other processes."""
+    quickest = float("inf")
+    for done, item in enumerate(items):
+        # The quickest so far, as the first few items pay for tables and compilation.
+        if workers > 1 and done >= 3 and quickest * (len(items) - done) > _WORTH_PROCESSES:
+            pool = get_reusable_executor(workers, timeout=_IDLE_SECONDS)
+            yield from _as_finished(pool, work, items[done:], 4 * workers)
+            return
+        began = time.perf_counter()
+        result = work(item)
+        quickest = min(quickest, time.perf_counter() - began)
+        yield result
 
 
 def on_cluster(work: Callable[[Any], Any], items: Sequence[Any], address: str) -> Results:
@@ -29,14 +41,25 @@ def on_cluster(work: Callable[[Any], Any], items: Sequence[Any], address: str) -
     except (OSError, ValueError) as error:
         raise ValueError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        yield from _as_finished(client.get_executor(pure=False), work, items)
+        yield from _as_finished(client.get_executor(pure=False), work, items, _CLUSTER_WINDOW)
 
 
-def _as_finished(pool: Executor, work: Callable[[Any], Any], items: Sequence[Any]) -> Results:
-    futures = [pool.submit(work, item) for item in items]
+def _as_finished(
+    pool: Executor, work: Callable[[Any], Any], items: Sequence[Any], window: int
+) -> Results:
+    """Only `window` items wait at a time, so that runs which share the pool take turns."""
+    waiting = iter(items)
+    running: set[Future[Any]] = set()
     try:
-        for future in as_completed(futures):
-            yield future.result()
+        while True:
+            running |= {
+                pool.submit(work, i) for i in itertools.islice(waiting, window - len(running))
+            }
+            if not running:
+                return
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            for future in finished:
+                yield future.result()
     finally:
-        for future in futures:
+        for future in running:
             future.cancel()

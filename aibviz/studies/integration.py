@@ -5,6 +5,7 @@ not hold the posterior, `integrate` returns None and the caller samples instead.
 """
 
 import math
+import statistics
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -161,7 +162,7 @@ def _coordinates(
     u = (nodes - s[:, None]).ravel()
     order, lambdas = u.argsort(), {}
     for key, mask in groups(truth).items():
-        half_square = (np.median(size[mask]) / se[:, None]) ** 2 / 2
+        half_square = (statistics.median(size[mask].tolist()) / se[:, None]) ** 2 / 2
         below = normalise(base - (1 - kept) * half_square)[0].ravel()[order].cumsum()
         lambdas[key] = float(u[order[below.searchsorted(len(se) / 2)]])
     return interval, lambdas

@@ -42,9 +42,10 @@ def test_saved_results_are_what_the_code_gives():
     assert_frame_equal(run_study("means", 2, SEED), saved, rtol=2e-3, check_dtype=False)
 
 
-def test_the_table_depends_on_the_seed_alone():
+def test_the_table_depends_on_the_seed_alone(monkeypatch):
+    monkeypatch.setattr("aibviz.studies.engines._WORTH_PROCESSES", 0)
     table = run_study(SMALL, workers=1)
-    assert_same(table, run_study(SMALL, workers=3))
+    assert_same(table, run_study(SMALL, workers=2))
     assert_same(run_study(SMALL, 2), table.query("dataset < 2"))
     part = Study("part", SMALL.scenarios[1:], ["hs"], 6)
     assert_same(run_study(part), table.query("signal == 2 and prior == 'hs'"))

@@ -1,0 +1,42 @@
+"""The regression methods that the priors are compared with. Each scales and tunes inside `fit`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from numpy.typing import ArrayLike
+
+from aibviz import checks
+from aibviz.estimators import stepwise, tuned, zellner
+from aibviz.estimators.linear import LinearFit, Standardised, least_squares
+
+__all__ = ["BASELINES", "Baseline", "LinearFit", "get_baseline"]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    title: str
+    method: Callable[[Standardised, int], LinearFit]
+
+    def fit(self, X: ArrayLike, y: ArrayLike, seed: int = 0) -> LinearFit:
+        """`seed` deals the tuning folds. A ValueError says why the method does not apply."""
+        return self.method(Standardised.of(X, y), checks.integer("seed", seed, 0, 2**32 - 1))
+
+
+BASELINES = {
+    "least-squares": Baseline("Least squares", least_squares),
+    "ridge": Baseline("Ridge", tuned.ridge),
+    "lasso": Baseline("Lasso", tuned.lasso),
+    "elastic-net": Baseline("Elastic net", tuned.elastic_net),
+    "forward": Baseline("Forward stepwise", stepwise.forward),
+    "backward": Baseline("Backward stepwise", stepwise.backward),
+    "g-prior": Baseline("Zellner’s g-prior", partial(zellner.fit, zellner.unit_information)),
+    "hyper-g": Baseline("Hyper-g", partial(zellner.fit, zellner.hyper_g)),
+    "zellner-siow": Baseline("Zellner-Siow", partial(zellner.fit, zellner.zellner_siow)),
+}
+
+
+def get_baseline(baseline: Baseline | str) -> Baseline:
+    if isinstance(baseline, Baseline):
+        return baseline
+    return BASELINES[checks.one_of("baseline", baseline, BASELINES)]

@@ -1,0 +1,72 @@
+"""Ridge, lasso and elastic net from scikit-learn, which is slow to import and so is loaded late."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from aibviz.arrays import Array, Indices
+from aibviz.estimators.linear import COLLINEAR, LinearFit, Standardised
+
+_FOLDS = 5
+_LARS_STEPS = 2000
+
+
+def ridge(data: Standardised, seed: int) -> LinearFit:
+    from sklearn.linear_model import RidgeCV
+
+    singular = np.linalg.svd(data.X, compute_uv=False)
+    squares = singular[singular > COLLINEAR * singular[0]] ** 2
+    # From hardly shrinking the weakest direction to all but removing the strongest.
+    penalties = np.geomspace(max(1e-3 * squares[-1], 1e-12 * squares[0]), 1e3 * squares[0], 60)
+    model = RidgeCV(penalties).fit(data.X, data.y)
+    return data.result(model.coef_, f"Penalty {model.alpha_:.3g}, by leave-one-out.")
+
+
+def lasso(data: Standardised, seed: int) -> LinearFit:
+    """By least angle regression: coordinate descent stalls on nearly collinear columns."""
+    from sklearn.linear_model import LassoLarsCV
+
+    distinct, beta = _distinct_columns(data.X), np.zeros(data.X.shape[1])
+    model = LassoLarsCV(cv=_folds(data, seed), max_iter=_LARS_STEPS)
+    beta[distinct] = _fit_quietly(model, data.X[:, distinct], data.y).coef_
+    return _sparse(data, beta, model.alpha_, model.n_iter_ < _LARS_STEPS)
+
+
+def elastic_net(data: Standardised, seed: int) -> LinearFit:
+    """With equal weight on the two penalties."""
+    from sklearn.linear_model import ElasticNet, ElasticNetCV
+
+    (n, p), largest = data.X.shape, 2 * np.abs(data.X.T @ data.y).max() / len(data.y)
+    penalties = max(largest, COLLINEAR) * np.geomspace(1, 1e-2 if p > n else 1e-4, 30)
+    search = ElasticNetCV(l1_ratio=0.5, alphas=penalties, cv=_folds(data, seed), tol=1e-3)
+    penalty = _fit_quietly(search, data.X, data.y).alpha_
+    model = ElasticNet(penalty, l1_ratio=0.5, precompute=n > p, max_iter=50_000, tol=1e-5)
+    _fit_quietly(model, data.X, data.y)
+    return _sparse(data, model.coef_, penalty, model.n_iter_ < model.max_iter)
+
+
+def _sparse(data: Standardised, beta: Array, penalty: float, converged: bool) -> LinearFit:
+    note = f"Penalty {penalty:.3g}, by cross-validation."
+    warning = "" if converged else " The solver stopped at its limit, so this is approximate."
+    return data.result(beta, note + warning, selected=beta != 0)
+
+
+def _folds(data: Standardised, seed: int) -> Any:
+    from sklearn.model_selection import KFold
+
+    return KFold(min(_FOLDS, len(data.y)), shuffle=True, random_state=seed)
+
+
+def _fit_quietly(model: Any, X: Array, y: Array) -> Any:
+    """The far end of a search path rarely converges; the fit's note speaks for the chosen point."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.fit(X, y)
+
+
+def _distinct_columns(X: Array) -> Indices:
+    """The first of each set of columns that are equal up to sign, which would derail LARS."""
+    signatures = np.abs(np.random.default_rng(0).standard_normal((3, len(X))) @ X)
+    return np.sort(np.unique(signatures.round(7), axis=1, return_index=True)[1])

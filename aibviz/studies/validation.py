@@ -1,0 +1,156 @@
+"""Held-out error of priors and baselines, each fitted to the training rows alone."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from aibviz import checks
+from aibviz.arrays import Array, Indices
+from aibviz.estimators.baselines import Baseline, get_baseline
+from aibviz.estimators.linear import paired_rows
+from aibviz.models.diagnostics import COLUMNS, diagnose
+from aibviz.models.threads import one_blas_thread
+from aibviz.priors import Prior, as_prior
+
+MAX_R_HAT = 1.1
+_SHORT_RUNS = ({"draws": 300, "warmup": 150}, {"draws": 1200, "warmup": 600})
+_ROWS_CHECKED = 50
+
+# Yields the share done, and returns the predictions and whether they can be trusted.
+Predicting = Generator[float, None, tuple[Array, bool]]
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """The predictions so far. Methods go by a prior's label or a baseline's title."""
+
+    methods: tuple[str, ...]
+    rows: Indices  # the positions of the rows that are predicted, fold after fold
+    observed: Array  # the response in those rows
+    predictions: Mapping[str, Array] = field(default_factory=dict)  # of the finished methods
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    def table(self) -> pd.DataFrame:
+        """A row for each method, in the order given. One without predictions has only a note.
+
+        Standard errors are by the delta method over rows. `difference` is the RMSE less the
+        smallest, and its standard error pairs the two methods row by row.
+        """
+        table = pd.DataFrame(
+            np.nan,
+            pd.Index(self.methods, name="method"),
+            ["rmse", "se", "difference", "difference_se"],
+        )
+        if self.predictions:
+            squares = (np.array(list(self.predictions.values())) - self.observed) ** 2
+            rmse = np.sqrt(squares.mean(axis=1))
+            influence = squares / (2 * np.where(rmse > 0, rmse, 1)[:, None])
+            gaps = influence - influence[rmse.argmin()]
+            table.loc[list(self.predictions)] = np.column_stack(
+                [rmse, _standard_error(influence), rmse - rmse.min(), _standard_error(gaps)]
+            )
+        return table.assign(note=[self.notes.get(name, "Not finished.") for name in self.methods])
+
+
+def stream_validation(
+    X: ArrayLike,
+    y: ArrayLike,
+    priors: Iterable[Prior | str],
+    baselines: Iterable[Baseline | str],
+    *,
+    test_rows: ArrayLike | None = None,
+    folds: int = 5,
+    seed: int = 0,
+    **fit_options: Any,
+) -> Iterator[tuple[float, Validation]]:
+    """Yield the share done and the result so far, after each baseline fit and chunk of draws.
+
+    test_rows: positions or a mask of rows to hold out. Without it, each row is held out once,
+        in one of `folds` random folds.
+    fit_options: for `fit_regression`, in place of the short chains' settings.
+    """
+    values, response = paired_rows(X, y)
+    held_out = _held_out(len(response), test_rows, folds, checks.integer("seed", seed, 0))
+    slow = {it.label: partial(_by_prior, it, seed, fit_options) for it in map(as_prior, priors)}
+    quick = {it.title: partial(_by_baseline, it, seed) for it in map(get_baseline, baselines)}
+    rows = np.concatenate(held_out)
+    result = Validation((*slow, *quick), rows, response[rows])
+
+    methods: dict[str, Callable[[Array, Array, Array], Predicting]] = {**quick, **slow}
+    weights = {name: 5 if name in slow else 1 for name in methods}
+    done, total = 0, len(held_out) * sum(weights.values())
+    yield (0.0 if methods else 1.0), result
+    for name, method in methods.items():
+        parts = []
+        try:
+            for fold, test in enumerate(held_out):
+                steps = method(np.delete(values, test, 0), np.delete(response, test), values[test])
+                try:
+                    while True:
+                        yield (done + weights[name] * (fold + next(steps))) / total, result
+                except StopIteration as end:
+                    parts.append(end.value)
+        except ValueError as error:
+            note = f"Not applicable: {str(error).rstrip('.')}."
+        else:
+            predicted, trusted = zip(*parts, strict=True)
+            poor = trusted.count(False)
+            note = f"Poorly mixed in {poor} of {len(parts)} fits." if poor else ""
+            predictions = {**result.predictions, name: np.concatenate(predicted)}
+            result = replace(result, predictions=predictions)
+        result = replace(result, notes={**result.notes, name: note})
+        done += weights[name] * len(held_out)
+        yield done / total, result
+
+
+def _by_baseline(baseline: Baseline, seed: int, X: Array, y: Array, new: Array) -> Predicting:
+    yield 0.0
+    with one_blas_thread():
+        return baseline.fit(X, y, seed).predict(new), True
+
+
+def _by_prior(
+    prior: Prior, seed: int, options: dict[str, Any], X: Array, y: Array, new: Array
+) -> Predicting:
+    """Short chains, and longer ones if they disagree on a hyperparameter or a prediction."""
+    from aibviz.models.regression import stream_regression  # no chart should wait for numba
+
+    share, some = 0.0, new[:_ROWS_CHECKED] - X.mean(axis=0)
+    for length in _SHORT_RUNS[: 1 if "draws" in options else None]:
+        for fit in stream_regression(X, y, prior, seed=seed, **({"chains": 2} | length | options)):
+            yield (share := max(share, 0.99 * fit.progress))
+        of_rows = diagnose(np.moveaxis(fit.draws["theta"] @ some.T, 2, 0))
+        disagree = (of_rows[:, COLUMNS.index("r_hat")] >= MAX_R_HAT).any()
+        if mixed := bool((fit.diagnostics.r_hat < MAX_R_HAT).all() and not disagree):
+            break
+    return fit.predict(new), mixed
+
+
+def _held_out(n: int, test_rows: ArrayLike | None, folds: int, seed: int) -> list[Indices]:
+    if test_rows is None:
+        order = np.random.default_rng(seed).permutation(n)
+        parts = np.array_split(order, checks.integer("folds", folds, 2, n))
+    else:
+        rows = np.asarray(test_rows)
+        if rows.dtype == bool and rows.shape == (n,):
+            rows = np.flatnonzero(rows)
+        if rows.size < 2:
+            raise ValueError("hold out at least 2 rows")
+        if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
+            raise ValueError(
+                f"test_rows must be positions from 0 to {n - 1}, or a mask of {n} rows"
+            )
+        parts = [np.unique(rows)]
+        if len(parts[0]) < len(rows):
+            raise ValueError("test_rows names a row twice")
+    checks.integer("the number of rows left for training", n - len(parts[0]), 3)
+    return [np.sort(part) for part in parts]
+
+
+def _standard_error(values: Array) -> Array:
+    return values.std(axis=1, ddof=1) / values.shape[1] ** 0.5

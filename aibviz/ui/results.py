@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from aibviz.data.export import to_csv
+
 if TYPE_CHECKING:
     import pandas as pd
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def literal(text: str) -> str:
@@ -37,14 +38,6 @@ def showing_errors() -> Iterator[None]:
         st.error(literal(str(error)))
 
 
-def to_csv(table: "pd.DataFrame") -> bytes:
-    """CSV in which a spreadsheet finds no formula. A named index becomes the first columns."""
-    if any(table.index.names):
-        table = table.reset_index()
-    safe = table.map(_defuse).rename(columns=_defuse)
-    return safe.to_csv(index=False).encode()
-
-
 def show_exports(name: str, table: Callable[[], "pd.DataFrame"], code: str) -> None:
     """Offer `name`.csv and the Python behind it. `table` runs on a click, in another thread."""
     st.download_button(
@@ -58,7 +51,3 @@ def show_exports(name: str, table: Callable[[], "pd.DataFrame"], code: str) -> N
     )
     with st.expander("Python that reproduces this"):
         st.code(code, language="python")
-
-
-def _defuse(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

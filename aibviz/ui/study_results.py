@@ -8,6 +8,7 @@ from typing import cast
 import pandas as pd
 import streamlit as st
 
+from aibviz.data.export import to_csv
 from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
 from aibviz.studies.summaries import problems
@@ -15,7 +16,7 @@ from aibviz.ui import jobs
 from aibviz.ui.charts import show_charts
 from aibviz.ui.controls import control, read, write
 from aibviz.ui.jobs import Job
-from aibviz.ui.results import literal, show_exports, show_notes, to_csv
+from aibviz.ui.results import literal, show_exports, show_notes
 from aibviz.ui.settings import Choice
 from aibviz.ui.study_controls import VIEW
 from aibviz.ui.study_runs import Curves, Request, Result, saved_result, trace_curves

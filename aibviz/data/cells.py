@@ -1,0 +1,95 @@
+"""Numbers and missing values, as people and spreadsheets write them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from aibviz.arrays import Array
+from aibviz.data.reading import quoted
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
+# Among words these can be a category of their own.
+MISSING_NUMBER = MISSING | {".", "..", "-", "--", "–", "—", "none", "n.a.", "missing", "\\n"}
+
+_PLAIN = re.compile(r"[-+\d.eE]*")
+_SPELLINGS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_CURRENCY = "[$€£¥₹]"
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    western = rf"[1-9]\d{{0,2}}(?:[{thousands}' ]\d{{3}})+"
+    groups = rf"{western}|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"  # or as in India
+    return re.compile(
+        rf"(?P<sign>[-+]?)(?:{_CURRENCY} ?(?P<inner>-?))?"
+        rf"(?P<digits>(?:{groups}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?P<power>[eE][-+]?\d+)?"
+        rf" ?(?:(?P<percent>%)|{_CURRENCY})?"
+    )
+
+
+_NUMBERS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+
+
+def number(cell: str, decimal: str) -> float | None:
+    """The cell's value, or None if it is no number with this decimal mark."""
+    text = cell.translate(_SPELLINGS)
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1]}"
+    match = _NUMBERS[decimal].fullmatch(text)
+    if not match:
+        return None
+    digits = re.sub(rf"[^\d{decimal}]", "", match["digits"]).replace(decimal, ".")
+    value = float(digits + (match["power"] or "")) / (100 if match["percent"] else 1)
+    if not math.isfinite(value):
+        return None
+    return -value if "-" in (match["sign"], match["inner"]) else value
+
+
+def any_number(cell: str) -> float | None:
+    """The cell's value with either decimal mark, for telling numbers from words."""
+    value = number(cell, ".")
+    return number(cell, ",") if value is None else value
+
+
+def numbers(cells: Sequence[str], decimal: str) -> Array:
+    """The cells' values, with NaN for whatever is no number."""
+    if decimal == "." and _PLAIN.fullmatch("".join(cells)):
+        with suppress(ValueError):
+            values = np.array([cell or "nan" for cell in cells], dtype=float)
+            return np.where(np.isinf(values), np.nan, values)
+    known = {cell: number(cell, decimal) for cell in set(cells)}
+    return np.array([known[cell] for cell in cells], dtype=float)
+
+
+def find_decimal(
+    columns: Iterable[Sequence[str]], lines: Sequence[int], delimiter: str | None
+) -> str:
+    """The decimal mark of a table. One number that reads only one way settles it."""
+    proof: dict[str, str] = {}
+    doubt: dict[str, str] = {}
+    for cells in columns:
+        joined = "".join(cells)
+        for mark, other in (".,", ",."):
+            if mark in proof or mark not in joined:
+                continue
+            for line, cell in zip(lines, cells, strict=True):
+                if mark in cell and number(cell, mark) != number(cell, other):
+                    readings = [each for each in ".," if number(cell, each) is not None]
+                    # A workbook's own numbers always have a point.
+                    if len(readings) == 1 or (mark == "." and delimiter is None):
+                        proof.setdefault(readings[0], f"line {line} has {quoted(cell)}")
+                        break
+                    doubt.setdefault(mark, f"{quoted(cell)} on line {line}")
+    if len(proof) == 2:
+        raise ValueError(
+            f"{proof['.']} but {proof[',']}; write all numbers with one decimal mark, or name "
+            "the column that is text"
+        )
+    if not proof and ("," in doubt or ("." in doubt and delimiter == ";")):
+        raise ValueError(
+            f"{doubt.get(',') or doubt['.']} could have a decimal mark or a thousands separator; "
+            "set the decimal mark to point or comma"
+        )
+    return next(iter(proof), ".")

@@ -1,0 +1,20 @@
+"""Write results so that a spreadsheet shows users' text as text."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def to_csv(table: "pd.DataFrame") -> bytes:
+    """CSV in which a spreadsheet finds no formula. A named index becomes the first columns."""
+    if any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    safe = table.map(_defuse).rename(columns=_defuse)
+    return safe.to_csv(index=False).encode()
+
+
+def _defuse(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

@@ -10,6 +10,7 @@ from aibviz.estimators.linear import COLLINEAR, LinearFit, Standardised
 
 _FOLDS = 5
 _LARS_STEPS = 2000
+_FEW_COLUMNS = 300
 
 
 def ridge(data: Standardised, seed: int) -> LinearFit:
@@ -35,18 +36,24 @@ def lasso(data: Standardised, seed: int) -> LinearFit:
 
 def elastic_net(data: Standardised, seed: int) -> LinearFit:
     """With equal weight on the two penalties."""
-    from sklearn.linear_model import ElasticNet, ElasticNetCV
+    from sklearn.linear_model import ElasticNet, ElasticNetCV, LassoLars
 
     (n, p), largest = data.X.shape, 2 * np.abs(data.X.T @ data.y).max() / len(data.y)
-    penalties = max(largest, COLLINEAR) * np.geomspace(1, 1e-2 if p > n else 1e-4, 30)
-    search = ElasticNetCV(l1_ratio=0.5, alphas=penalties, cv=_folds(data, seed), tol=1e-3)
+    wide = p > max(n, _FEW_COLUMNS)
+    penalties = max(largest, COLLINEAR) * np.geomspace(1, 1e-2 if wide else 1e-4, 30)
+    search = ElasticNetCV(l1_ratio=0.5, alphas=penalties, cv=_folds(data, seed), max_iter=2000)
     penalty = _fit_quietly(search, data.X, data.y).alpha_
-    model = ElasticNet(penalty, l1_ratio=0.5, precompute=n > p, max_iter=50_000, tol=1e-5)
-    _fit_quietly(model, data.X, data.y)
+    if p > _FEW_COLUMNS:
+        model, X, y = ElasticNet(penalty, l1_ratio=0.5, max_iter=10_000), data.X, data.y
+    else:  # exact however collinear: a lasso, with p more rows that stand for the ridge
+        model = LassoLars(penalty / 2 * n / (n + p), fit_intercept=False, max_iter=_LARS_STEPS)
+        X, y = np.vstack([data.X, (n * penalty / 2) ** 0.5 * np.eye(p)]), np.pad(data.y, (0, p))
+    _fit_quietly(model, X, y)
     return _sparse(data, model.coef_, penalty, model.n_iter_ < model.max_iter)
 
 
 def _sparse(data: Standardised, beta: Array, penalty: float, converged: bool) -> LinearFit:
+    beta = np.where(np.abs(beta) > 1e-12, beta, 0)  # LARS leaves rounding where it drops a column
     note = f"Penalty {penalty:.3g}, by cross-validation."
     warning = "" if converged else " The solver stopped at its limit, so this is approximate."
     return data.result(beta, note + warning, selected=beta != 0)

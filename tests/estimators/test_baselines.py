@@ -34,7 +34,7 @@ def test_least_squares_solves_the_normal_equations():
 
 
 @pytest.mark.parametrize(
-    "problem", [data(), data(30, 200), tecator()], ids=["tall", "wide", "meat"]
+    "problem", [data(), data(30, 400), tecator()], ids=["tall", "wide", "meat"]
 )
 @pytest.mark.parametrize(("name", "l1"), [("ridge", 0), ("lasso", 1), ("elastic-net", 0.5)])
 def test_penalised_fits_meet_their_optimality_conditions(problem, name, l1):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from aibviz.commands import study
+from aibviz.commands import fit, study
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -31,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.set_defaults(command=_serve)
     commands = parser.add_subparsers(title="commands (with none, it opens the dashboard)")
+    fit.add_to(commands)
     study.add_to(commands)
     return parser
 

@@ -1,0 +1,178 @@
+"""`aibviz fit`."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from aibviz.data.tables import ReadOptions, Table
+    from aibviz.models.fit import Fit
+
+_NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser(
+        "fit", help="fit a model to a table; print a row for each parameter"
+    )
+    models = parser.add_subparsers(title="models", required=True, metavar="MODEL")
+
+    own = _add_model(models, "regression", "regress one column on the others", _regression)
+    own.add_argument("--response", required=True, metavar="NAME", help="the column to predict")
+    own.add_argument("--drop", **_NAMES, help="columns that are not predictors")
+    own.add_argument("--no-standardize", action="store_true", help="do not scale the predictors")
+    own.add_argument("--predict", metavar="FILE", help="print predictions for these rows instead")
+
+    own = _add_model(models, "means", "shrink one mean for each row", _means)
+    own.add_argument("--estimate", metavar="NAME", help="the column of estimates")
+    own.add_argument("--se", help="their standard errors: a column, or a number (1 for z-scores)")
+    own.add_argument("--replicates", **_NAMES, help="columns of repeated measurements")
+    own.add_argument(
+        "--target", type=_target, default=0.0, help="shrink toward this number (0), or 'mean'"
+    )
+
+
+def _add_model(models: Any, name: str, what: str, run: Callable[[argparse.Namespace], None]) -> Any:
+    """Add a model with the options that all share, and return the group for its own."""
+    parser = models.add_parser(name, help=what, description=f"{what.capitalize()}.")
+    parser.set_defaults(command=run)
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV or xlsx; - for standard input")
+    own = parser.add_argument_group("the model")
+
+    add = parser.add_argument_group("the fit").add_argument
+    add("--prior", default="aib", metavar="P", help="such as aib (default), hs or 'ib(a=0.3,b=2)'")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--draws", type=int, metavar="N", help="for each chain (default: 1000, until converged)")
+    add("--chains", type=int, default=4, metavar="N")
+    add("--tau", type=float, metavar="X", help="fix the global scale (default: learn it)")
+    add("--tau-scale", type=float, metavar="X", help="the scale of tau's half-Cauchy prior")
+    add("--save-draws", metavar="FILE", help="also write every draw here, as CSV")
+
+    add = parser.add_argument_group("reading the file (default: worked out from it)").add_argument
+    add("--delimiter", metavar="D", help="comma, semicolon, tab, bar, space, or one character")
+    add("--decimal", metavar="D", help="the decimal mark: point or comma")
+    add("--encoding", metavar="E", help="such as cp1250 or shift_jis")
+    add("--header-line", type=int, metavar="N", help="the line of column names; 0 for none")
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--labels", metavar="NAME", help="the column that names the rows; '' for none")
+    add("--text-columns", **_NAMES, help="columns of categories, even if they look like numbers")
+    return own
+
+
+def _target(text: str) -> float | str:
+    try:
+        return "mean" if text.lower() == "mean" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a number or 'mean', not {text!r}") from None
+
+
+def _regression(options: argparse.Namespace) -> None:
+    from aibviz.data.problems import regression_problem
+
+    how = _read_options(options)
+    table = _read(options.file, how)
+    problem = regression_problem(table, options.response, options.drop)
+    notes, new_rows = [table.description, *table.notes, *problem.notes], None
+    if options.predict:  # before the fit, so that a fault in this file costs no wait
+        labels = "" if how.labels == "" else None
+        how = replace(how, header_line=None, sheet=None, labels=labels, text_columns=())
+        new = _read(options.predict, how)
+        with _naming(options.predict):
+            new_rows = problem.encode(new)
+        notes += [f"{options.predict}: {note}" for note in (new.description, *new.notes)]
+
+    from aibviz.models.regression import stream_regression
+
+    scale = not options.no_standardize
+    fits = stream_regression(problem.X, problem.y, standardize=scale, **_fit_options(options))
+    fit = _finish(fits, notes, options)
+    _print(fit.summary() if new_rows is None else fit.predict_interval(new_rows))
+
+
+def _means(options: argparse.Namespace) -> None:
+    from aibviz.data.problems import means_problem
+
+    table = _read(options.file, _read_options(options))
+    problem = means_problem(table, options.estimate, options.se, options.replicates)
+
+    from aibviz.models.means import stream_means
+
+    fits = stream_means(problem.y, se=problem.se, target=options.target, **_fit_options(options))
+    _print(_finish(fits, [table.description, *table.notes, *problem.notes], options).summary())
+
+
+def _read_options(options: argparse.Namespace) -> "ReadOptions":
+    from aibviz.data.tables import ReadOptions
+
+    return ReadOptions(**{item.name: getattr(options, item.name) for item in fields(ReadOptions)})
+
+
+def _fit_options(options: argparse.Namespace) -> dict[str, Any]:
+    keys = ("prior", "seed", "draws", "chains", "tau", "tau_scale")
+    return {key: getattr(options, key) for key in keys}
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    """Put the file's name before the message of whatever goes wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise ValueError(f"{file}: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from None
+
+
+def _read(file: str, how: "ReadOptions") -> "Table":
+    from aibviz.data.tables import MAX_BYTES, read_table
+
+    with _naming(file), sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
+        return read_table(stream.read(MAX_BYTES + 1), how)
+
+
+def _finish(fits: Iterator["Fit"], notes: Sequence[str], options: argparse.Namespace) -> "Fit":
+    """Run the fit and report on it. Progress is erased, so that the verdict comes first."""
+    _show_progress("Starting")
+    try:
+        for fit in fits:
+            stage = "Warming up" if fit.warming_up else "Sampling"
+            longer = f" of a run {fit.thinning} times as long" if fit.thinning > 1 else ""
+            _show_progress(f"{stage}: {fit.progress:.0%}{longer}")
+    finally:
+        _show_progress("")
+    print(repr(fit), *notes, sep="\n", file=sys.stderr)
+    if options.save_draws:
+        from aibviz.data.export import to_csv
+
+        with _naming(options.save_draws):
+            Path(options.save_draws).write_bytes(to_csv(_draws(fit)))
+    return fit
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:50}\r", end="", file=sys.stderr, flush=True)
+
+
+def _draws(fit: "Fit") -> "pd.DataFrame":
+    import numpy as np
+    import pandas as pd
+
+    draws = np.dstack([fit.draws[key] for key in ("theta", *fit.learned)])
+    index = pd.MultiIndex.from_product(
+        [range(1, n + 1) for n in draws.shape[:2]], names=["chain", "draw"]
+    )
+    return pd.DataFrame(draws.reshape(len(index), -1), index, [*fit.names, *fit.learned])
+
+
+def _print(table: "pd.DataFrame") -> None:
+    from aibviz.data.export import to_csv
+
+    sys.stdout.buffer.write(to_csv(table))
+    sys.stdout.buffer.flush()

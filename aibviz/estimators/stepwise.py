@@ -41,7 +41,7 @@ def _adding(X: Array, y: Array) -> Path:
     """Columns and response are kept orthogonal to the model so far."""
     model = np.array([], np.intp)
     while True:
-        yield model, y @ y
+        yield model, float(y @ y)
         lengths = np.linalg.norm(X, axis=0)
         free = np.flatnonzero(lengths > COLLINEAR)
         if not len(free):
@@ -58,11 +58,11 @@ def _dropping(X: Array, y: Array) -> Path:
     rank = np.count_nonzero(np.abs(R.diagonal()) > COLLINEAR)
     model, Q = order[:rank], Q[:, :rank]
     inverse, rss = linalg.solve_triangular(R[:rank, :rank], Q.T), np.sum((y - Q @ (y @ Q)) ** 2)
-    yield model, rss
+    yield model, float(rss)
     while len(model):
         units = inverse / np.linalg.norm(inverse, axis=1, keepdims=True)
         costs = (units @ y) ** 2
         worst = np.argmin(costs)
         inverse = np.delete(inverse - np.outer(inverse @ units[worst], units[worst]), worst, 0)
         model, rss = np.delete(model, worst), rss + costs[worst]
-        yield model, rss
+        yield model, float(rss)

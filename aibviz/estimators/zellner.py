@@ -7,6 +7,7 @@ g / (1 + g) times least squares.
 
 from collections.abc import Callable
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 from scipy import special
@@ -56,10 +57,11 @@ def _average(law: Law, data: Standardised) -> LinearFit:
     """Equal prior weight on each subset that has full rank and leaves a degree of freedom."""
     n, p = data.X.shape
     columns = np.column_stack(data.compressed()).T
-    log_factors, means, members = [np.zeros(1)], [np.zeros((1, p))], [np.zeros((1, p), bool)]
+    log_factors: list[Array] = [np.zeros(1)]  # the model with no columns comes first
+    means, members = [np.zeros((1, p))], [np.zeros((1, p), bool)]
     for k in range(1, min(p, n - 2) + 1):
         subsets = np.array([(*subset, p) for subset in combinations(range(p), k)])  # y goes last
-        R = np.linalg.qr(columns[subsets].mT, mode="r")
+        R = cast(Array, np.linalg.qr(columns[subsets].mT, mode="r"))
         independent = np.abs(R.diagonal(axis1=1, axis2=2)[:, :k]).min(axis=1) > COLLINEAR
         if not independent.any():
             break

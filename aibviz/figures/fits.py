@@ -26,7 +26,7 @@ class Shown:
     fit: Fit
     style: Style
     mean: Array
-    interval: Array  # (2, p): the 5% and 95% points of theta
+    interval: Array  # (2, p): the ends of an interval for theta; `of` gives the 90% one
     log_lambda: Array | None  # (p,) posterior medians, if the prior has local variances
     label: str
 
@@ -44,29 +44,64 @@ class Shown:
         return self.label.replace(prior.title, prior.name.upper(), 1)
 
 
-def shrinkage(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
+@dataclass(frozen=True)
+class Reference:
+    """What the observed values of a chart are."""
+
+    name: str
+    axis: str
+    estimator: str | None  # their name as an estimate, if they are one
+    curves: bool  # whether a posterior mean is a function of its own observed value
+
+    def rival(self, observed: Array) -> Array:
+        """The estimate to beat."""
+        return observed if self.estimator else np.zeros_like(observed)
+
+
+MEANS = Reference("Observed", "Observed mean", "MLE", curves=True)
+
+
+def shrinkage(
+    fits: Sequence[Shown], observed: Array, truth: Array | None = None, reference: Reference = MEANS
+) -> Spec:
     """Each posterior mean against the observed mean, over the truth if it is known."""
     ends = np.array([observed.min(), observed.max()])
-    title, traces = "Shrinkage (diagonal: MLE)", [spec.line(ends, ends, "MLE", MLE)]
+    title, keys, traces = "Estimates", [], []
+    if reference.estimator:
+        title, keys = "Shrinkage", [f"diagonal: {reference.estimator}"]
+        traces.append(spec.line(ends, ends, reference.estimator, MLE))
     if truth is not None:
         some = np.argsort(observed)[_evenly(len(observed), MOST_POINTS)]
         traces.append(spec.points(observed[some], truth[some], "Truth", TRUTH, 6, opacity=0.6))
-        title = "Shrinkage (diagonal: MLE, ×: truth)"
+        keys.append("×: truth")
+    title += f" ({', '.join(keys)})" if keys else ""
     traces = [trace | {"showlegend": False} for trace in traces]
-    some = _across(observed, 100)
+    some = _across(observed, 100 if reference.curves else MOST_POINTS)
     for shown in fits:
         curve = spec.line(
             observed[some], shown.mean[some], shown.name, replace(shown.style, width=2)
         )
         marker = {"symbol": shown.style.symbol, "size": 3}
-        traces.append(curve | {"mode": "lines+markers", "marker": marker})
-    x, y = spec.axis("Observed mean"), spec.axis("Posterior mean of θ")
+        dots = spec.points(observed[some], shown.mean[some], shown.name, shown.style, 5)
+        traces.append(
+            curve | {"mode": "lines+markers", "marker": marker} if reference.curves else dots
+        )
+    x, y = spec.axis(reference.axis), spec.axis("Posterior mean of θ")
     return spec.figure(title, traces, x, y, showlegend=True, legend={"font": {"size": 12}})
 
 
-def losses(fits: Sequence[Shown], values: Sequence[float], of_mle: float) -> Spec:
-    """Each fit's loss beside the MLE's."""
-    names = [*(shown.label for shown in fits), "MLE (no shrinkage)"]
+def losses(
+    fits: Sequence[Shown],
+    values: Sequence[float],
+    of_mle: float,
+    reference: Reference = MEANS,
+    title: str = "Loss: shorter is better",
+) -> Spec:
+    """Each fit's loss beside that of the reference's rival."""
+    rival = (
+        f"{reference.estimator} (no shrinkage)" if reference.estimator else "Guessing zero for all"
+    )
+    names = [*(shown.label for shown in fits), rival]
     every = [*values, of_mle]
     bars = {
         "type": "bar",
@@ -83,10 +118,12 @@ def losses(fits: Sequence[Shown], values: Sequence[float], of_mle: float) -> Spe
     ticks = ["<br>".join(map(spec.plain, textwrap.wrap(name, 28))) for name in names]
     x = spec.axis("Sum of squared errors", (0, 1.2 * max(every)))
     y = spec.axis("", (len(every) - 0.5, -0.5), tickvals=bars["y"], ticktext=ticks, showgrid=False)
-    return spec.figure("Loss: shorter is better", [bars], x, y | {"tickfont": {"size": 12}})
+    return spec.figure(title, [bars], x, y | {"tickfont": {"size": 12}})
 
 
-def intervals(fits: Sequence[Shown], observed: Array, truth: Array | None = None) -> Spec:
+def intervals(
+    fits: Sequence[Shown], observed: Array, truth: Array | None = None, reference: Reference = MEANS
+) -> Spec:
     """Posterior means with 90% intervals, for coefficients spread over the observed range."""
     some = _across(observed, MOST_INTERVALS)
     places = np.arange(len(some))
@@ -98,7 +135,7 @@ def intervals(fits: Sequence[Shown], observed: Array, truth: Array | None = None
         bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
         traces.append(bars | group | {"showlegend": False})
         traces.append(spec.points(x, shown.mean[some], shown.name, shown.style, 6) | group)
-    traces.append(spec.points(places, observed[some], "Observed", MLE, 10))
+    traces.append(spec.points(places, observed[some], reference.name, MLE, 10))
     if truth is not None:
         traces.append(spec.points(places, truth[some], "Truth", TRUTH, 10))
     names = [spec.plain(str(fits[0].fit.names[i] if fits else i)) for i in some]
@@ -111,7 +148,9 @@ def intervals(fits: Sequence[Shown], observed: Array, truth: Array | None = None
     return spec.figure("Estimates with 90% intervals", traces, x_axis, spec.axis("θ"))
 
 
-def inclusion(fits: Sequence[Shown], observed: Array, truth: Array) -> Spec:
+def inclusion(
+    fits: Sequence[Shown], observed: Array, truth: Array, reference: Reference = MEANS
+) -> Spec:
     """The probability that each mean is not zero, under each prior with an atom there."""
     some = _across(observed, MOST_POINTS)
     traces = [
@@ -121,7 +160,7 @@ def inclusion(fits: Sequence[Shown], observed: Array, truth: Array) -> Spec:
     ]
     traces.append(spec.points(observed[some], truth[some] != 0, "Truth", TRUTH, 6, opacity=0.6))
     y = spec.axis("Probability that θ is not zero", (-0.04, 1.04))
-    return spec.figure("Inclusion probabilities", traces, spec.axis("Observed mean"), y)
+    return spec.figure("Inclusion probabilities", traces, spec.axis(reference.axis), y)
 
 
 def lambda_boxes(fits: Sequence[Shown], groups: Mapping[str, np.ndarray]) -> Spec:

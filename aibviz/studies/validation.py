@@ -122,7 +122,8 @@ def _by_prior(
 
     share, some = 0.0, new[:_ROWS_CHECKED] - X.mean(axis=0)
     for length in _SHORT_RUNS[: 1 if "draws" in options else None]:
-        for fit in stream_regression(X, y, prior, seed=seed, **({"chains": 2} | length | options)):
+        settings: dict[str, Any] = {"chains": 2, **length, **options}
+        for fit in stream_regression(X, y, prior, seed=seed, **settings):
             yield (share := max(share, 0.99 * fit.progress))
         of_rows = diagnose(np.moveaxis(fit.draws["theta"] @ some.T, 2, 0))
         disagree = (of_rows[:, COLUMNS.index("r_hat")] >= MAX_R_HAT).any()

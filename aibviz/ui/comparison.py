@@ -7,52 +7,59 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
+from aibviz.arrays import Array
 from aibviz.figures import fits as figures
-from aibviz.figures.fits import Shown
+from aibviz.figures.fits import Reference, Shown
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import prior_labels, prior_styles
 from aibviz.priors import Prior, parse_prior
-from aibviz.studies.scenarios import Dataset, Scenario
+from aibviz.ui.simulate_models import MEANS, MODELS, Model
 
 PUBLISHED_PRIORS = tuple(map(parse_prior, ("aib", "hs", "sb", "neg", "de(rate=1)")))
 
 
 @dataclass(frozen=True)
 class Request:
-    scenario: Scenario
+    scenario: Any  # of one of the models
     priors: tuple[Prior, ...] = PUBLISHED_PRIORS
     tau: float | None = None  # None: learn it
     seed: int = 0
 
     @property
-    def fitted(self) -> tuple[Prior, ...]:
-        return tuple(prior for prior in self.priors if prior.proper)
+    def model(self) -> Model:
+        return next(model for model in MODELS.values() if type(self.scenario) is model.scenario)
 
-    @property
-    def refusals(self) -> Iterator[str]:
-        """Why each of the other priors is left out."""
+    @cached_property
+    def refusals(self) -> dict[Prior, str]:
+        """The priors that the model cannot fit, and why."""
+        reasons = {}
         for prior in self.priors:
             try:
-                prior.require_proper()
+                self.model.check(prior)
             except ValueError as error:
-                yield f"Left out: {error}."
+                reasons[prior] = f"Left out: {error}."
+        return reasons
 
     @property
-    def code(self) -> str:
-        priors = "".join(f"    {prior.code},\n" for prior in self.fitted)
-        options = f"se=data.se, tau={self.tau}, seed={self.seed}"
+    def fitted(self) -> tuple[Prior, ...]:
+        return tuple(prior for prior in self.priors if prior not in self.refusals)
+
+    def code(self, reference: Reference) -> str:
+        priors, kind = "".join(f"    {prior.code},\n" for prior in self.fitted), type(self.scenario)
+        name, rival = (reference.estimator, "data.mle") if reference.estimator else ("Zero", "0")
         return (
             "import aibviz\n"
-            "from aibviz.studies.scenarios import Scenario\n\n"
+            f"from {kind.__module__} import {kind.__name__}\n\n"
             f"scenario = {self.scenario!r}\n"
             f"data = scenario.simulate(seed={self.seed})\n"
             f"priors = [\n{priors}]\n"
-            'print("MLE", data.loss(data.mle))\n'
+            f'print("{name}", data.loss({rival}))\n'
             "for prior in priors:\n"
-            f"    fit = aibviz.fit_means(data.y, prior, {options})\n"
+            f"    fit = {self.model.code(tau=self.tau, seed=self.seed)}\n"
             "    print(prior.label, data.loss(fit.mean), fit.verdict)\n"
         )
 
@@ -61,27 +68,34 @@ class Request:
 class Comparison:
     """The fits so far. Charts are built once, when they are first looked at."""
 
-    data: Dataset
+    data: Any
+    observed: Array
+    reference: Reference
     fits: tuple[Shown, ...] = ()
 
     @cached_property
     def overview(self) -> list[Spec]:
-        data, fits = self.data, self.fits
+        data, fits, reference = self.data, self.fits, self.reference
+        of_rival = data.loss(reference.rival(self.observed))
         return [
-            figures.shrinkage(fits, data.mle, data.truth),
-            figures.losses(fits, [data.loss(shown.mean) for shown in fits], data.loss(data.mle)),
+            figures.shrinkage(fits, self.observed, data.truth, reference),
+            figures.losses(fits, [data.loss(shown.mean) for shown in fits], of_rival, reference),
             figures.lambda_boxes(fits, {"Signals": data.truth != 0, "Noise": data.truth == 0}),
             figures.tau_boxes(fits),
         ]
 
     @cached_property
     def intervals(self) -> list[Spec]:
-        return [figures.intervals(self.fits, self.data.mle, self.data.truth)]
+        return [figures.intervals(self.fits, self.observed, self.data.truth, self.reference)]
 
     @cached_property
     def inclusion(self) -> list[Spec]:
         sparse = [shown for shown in self.fits if shown.fit.prior.zero_mass]
-        return [figures.inclusion(sparse, self.data.mle, self.data.truth)] if sparse else []
+        return (
+            [figures.inclusion(sparse, self.observed, self.data.truth, self.reference)]
+            if sparse
+            else []
+        )
 
     @cached_property
     def shapes(self) -> list[Spec]:
@@ -89,7 +103,10 @@ class Comparison:
 
     def table(self) -> pd.DataFrame:
         """A row for each prior and parameter: the truth where there is one, and the summary."""
-        known = {"truth": self.data.truth, "observed": self.data.mle}
+        known = {
+            "truth": self.data.truth,
+            self.reference.name.lower().replace(" ", "_"): self.observed,
+        }
         tables = {}
         for shown in self.fits:
             summary = shown.fit.summary()
@@ -101,7 +118,7 @@ class Comparison:
         return pd.concat(tables, names=["prior", "parameter"])
 
 
-EXAMPLE = Request(Scenario(signal=10.0))  # large signals set the priors apart
+EXAMPLE = Request(MEANS.build(lambda setting: setting.default))
 _finished: dict[Request, Comparison] = {}  # the example alone, which every viewer opens on
 
 
@@ -110,23 +127,21 @@ def run(request: Request) -> Iterator[tuple[float, Comparison]]:
     if request in _finished:
         yield 1.0, _finished[request]
         return
-    done = latest = Comparison(request.scenario.simulate(request.seed))
+    model, data = request.model, request.scenario.simulate(request.seed)
+    done = latest = Comparison(data, *model.reference(data))
     yield 0.0, done
 
-    from aibviz.models.means import stream_means  # imports numba, which no chart should wait for
-
-    data, priors, share = done.data, request.fitted, 0.0
+    priors, share = request.fitted, 0.0
     looks = zip(priors, prior_styles(priors), prior_labels(priors), strict=True)
     for index, (prior, style, label) in enumerate(looks):
         due = time.monotonic() + 0.25
-        for fit in stream_means(data.y, prior, se=data.se, tau=request.tau, seed=request.seed):
+        for fit in model.stream(data, prior, tau=request.tau, seed=request.seed):
             if (began := time.monotonic()) >= due or fit.progress == 1:
                 latest = replace(done, fits=(*done.fits, Shown.of(fit, style, label)))
                 # At large p a summary costs more than a chunk; give it a third of the time at most.
                 due = time.monotonic() + max(0.25, 2 * (time.monotonic() - began))
-            share = max(
-                share, (index + fit.progress) / len(priors)
-            )  # a fit that runs on steps back
+            # A fit that runs on steps back.
+            share = max(share, (index + fit.progress) / len(priors))
             yield share, latest
         done = latest
     if request == EXAMPLE:

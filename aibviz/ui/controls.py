@@ -95,6 +95,23 @@ def control(setting: Setting[T], *, offer: Iterable[Prior] = (), **options: Any)
     return read(setting)
 
 
+def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
+    """A row of buttons for a page's views. One not `among` them gives way to the default."""
+    key, names = f"{st.session_state.get('page')}:{setting.name}", list(among or setting.options)
+    view = st.session_state[key] = read(setting) if read(setting) in names else setting.default
+    st.segmented_control(
+        setting.label,
+        names,
+        format_func=setting.options.__getitem__,
+        required=True,
+        key=key,
+        on_change=lambda: write([(setting, st.session_state[key])]),
+        help=setting.help,
+        label_visibility="collapsed",
+    )
+    return view
+
+
 def _bind(setting: Setting[Any], shown: Any, to_text: Callable[[Any], str]) -> dict[str, Any]:
     """Widget arguments that display `shown` and write each change to the URL."""
     key = f"setting:{setting.name}"

@@ -1,59 +1,25 @@
 """The settings of the Simulate page, and the request that they add up to."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
 from aibviz.priors import CATALOGUE, Prior
-from aibviz.studies.scenarios import PUBLISHED, Scenario
 from aibviz.ui.comparison import EXAMPLE, Request
 from aibviz.ui.controls import control, read, write
 from aibviz.ui.prior_selection import current_prior
 from aibviz.ui.results import literal
 from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
+from aibviz.ui.simulate_models import MEANS, MODELS, Model
 
-_USUAL = EXAMPLE.scenario
-P = Integer("p", "Means, p", _USUAL.p, "How many means to estimate.", 2, 10_000, True, (10, 10_000))
-SIGNAL = Number(
-    "signal",
-    "Signal size",
-    _USUAL.signal,
-    "The true value of every mean that is not zero.",
-    -1000,
-    1000,
-    slider=(0, 15),
-    step=0.5,
+MODEL = Choice(
+    "model",
+    "Model",
+    MEANS.name,
+    "The kind of data to simulate. Choosing one runs it.",
+    {name: model.title for name, model in MODELS.items()},
 )
-PERCENT = Number(
-    "percent",
-    "Share of signals, %",
-    _USUAL.percent,
-    "The other means are exactly zero.",
-    0,
-    100,
-    slider=(0, 100),
-    step=1,
-)
-REPLICATES = Integer(
-    "replicates",
-    "Replicates",
-    _USUAL.replicates,
-    "Observations of each mean. With one, the fits are told the noise variance.",
-    1,
-    100,
-)
-NOISE = Number(
-    "noise_variance",
-    "Noise variance σ²",
-    _USUAL.noise_variance,
-    "The variance of one observation around its mean.",
-    0.01,
-    10_000,
-    step=0.5,
-)
-SCENARIO = (SIGNAL, PERCENT, P, REPLICATES, NOISE)  # named after the fields of Scenario
-
 SEED = Integer("seed", "Seed", EXAMPLE.seed, "A seed repeats the data and the draws.", 0, 10**9)
 PRIORS = PriorList(
     "priors",
@@ -69,45 +35,62 @@ HYPERPRIORS = tuple(
     Number(name, it.label, float(it.default), it.help, it.low, it.high, step=0.5)
     for name, it in ADAPTIVE.parameters().items()
 )
-VIEW = Choice(
-    "view",
-    "View",
-    "overview",
-    "What to look at.",
-    {
-        "overview": "Overview",
-        "intervals": "Estimates",
-        "inclusion": "Inclusion",
-        "shapes": "M and N",
-        "traces": "Convergence",
-    },
+VIEWS = {
+    "overview": "Overview",
+    "intervals": "Estimates",
+    "inclusion": "Inclusion",
+    "shapes": "M and N",
+    "traces": "Convergence",
+}
+_EXTRA_VIEWS = {name: it.label for model in MODELS.values() for name, it in model.views.items()}
+VIEW = Choice("view", "View", "overview", "What to look at.", VIEWS | _EXTRA_VIEWS)
+_OF_MODELS = {it.name: it for model in MODELS.values() for it in model.settings.values()}.values()
+SETTINGS: tuple[Setting[Any], ...] = (
+    MODEL,
+    *_OF_MODELS,
+    SEED,
+    PRIORS,
+    FIX_TAU,
+    TAU,
+    *HYPERPRIORS,
+    VIEW,
 )
-SETTINGS: tuple[Setting[Any], ...] = (*SCENARIO, SEED, PRIORS, FIX_TAU, TAU, *HYPERPRIORS, VIEW)
 
 
 def show_controls() -> tuple[Request, bool]:
     """Draw the controls. Return what they ask for, and whether a preset was just chosen."""
-    _presets()
-    control(SIGNAL, format="%g")
-    control(PERCENT, format="%g")
-    control(P)
-    control(SEED)
+    left, right = st.columns([3, 2], gap="xsmall")
+    with left:
+        model = MODELS[control(MODEL)]
+    with right:
+        control(SEED)
+    if model.presets:
+        _presets(model)
+    _scenario_controls([it for it in model.settings.values() if it not in model.rare])
     _priors()
-    with st.expander("Noise, τ and AIB’s hyperpriors"):
-        control(REPLICATES)
-        control(NOISE)
+    with st.expander(f"{'Noise, τ' if model.rare else 'τ'} and AIB’s hyperpriors"):
+        for rare in model.rare:
+            control(rare)
         fixed = control(FIX_TAU)
         control(TAU, disabled=not fixed)
         st.caption("AIB learns M ~ Gamma(shape, rate) and N ~ Beta(α, β).")
         for setting in HYPERPRIORS:
             control(setting)
     priors = tuple(dict.fromkeys(map(_with_hyperpriors, read(PRIORS))))
-    request = Request(_scenario(), priors, read(TAU) if fixed else None, read(SEED))
+    request = Request(model.build(read), priors, read(TAU) if fixed else None, read(SEED))
     return request, st.session_state.pop("simulate:preset chosen", False)
 
 
-def _scenario() -> Scenario:
-    return Scenario(read(SIGNAL), read(PERCENT), read(P), read(REPLICATES), read(NOISE))
+def _scenario_controls(settings: list[Setting[Any]]) -> None:
+    """Each slider has a row, and the other controls share one."""
+    sliders = [it for it in settings if isinstance(it, Number | Integer) and it.slider]
+    for slider in sliders:
+        shape: dict[str, Any] = {} if slider.log else {"format": "%g"}
+        control(cast(Setting[Any], slider), **shape)
+    if others := [it for it in settings if it not in sliders]:
+        for column, setting in zip(st.columns(len(others), gap="xsmall"), others, strict=True):
+            with column:
+                control(setting)
 
 
 def _with_hyperpriors(prior: Prior) -> Prior:
@@ -117,16 +100,16 @@ def _with_hyperpriors(prior: Prior) -> Prior:
     return replace(prior, **({it.name: read(it) for it in HYPERPRIORS} | prior.changes))
 
 
-def _presets() -> None:
-    key, presets = "simulate:preset", {preset.label: preset for preset in PUBLISHED}
+def _presets(model: Model) -> None:
+    key, presets = "simulate:preset", {preset.label: preset for preset in model.presets}
 
     def choose() -> None:
         if preset := presets.get(st.session_state[key]):
-            write((setting, getattr(preset, setting.name)) for setting in SCENARIO)
+            write((setting, getattr(preset, name)) for name, setting in model.settings.items())
             st.session_state["simulate:preset chosen"] = True
 
-    scenario = _scenario()
-    st.session_state[key] = scenario.label if scenario in PUBLISHED else None
+    scenario = model.build(read)
+    st.session_state[key] = scenario.label if scenario in model.presets else None
     st.selectbox(
         "Published scenario",
         presets,
@@ -134,7 +117,7 @@ def _presets() -> None:
         key=key,
         on_change=choose,
         placeholder="Your own",
-        help="Run one of the nine scenarios of Cao (2014): 100 means, 2 replicates, σ² = 2.",
+        help="Set the controls to a scenario of Cao (2014), and run it.",
     )
 
 

@@ -8,10 +8,10 @@ from aibviz.figures.fits import Shown, traces
 from aibviz.ui import comparison, jobs
 from aibviz.ui.charts import show_charts
 from aibviz.ui.comparison import Comparison, Request
-from aibviz.ui.controls import read, write
+from aibviz.ui.controls import choose_view
 from aibviz.ui.jobs import Job
 from aibviz.ui.results import literal, show_exports, show_notes
-from aibviz.ui.simulate_controls import VIEW
+from aibviz.ui.simulate_controls import VIEW, VIEWS
 
 LEADS = {
     "overview": "A good prior flattens the noise to zero and leaves the signals on the diagonal.",
@@ -20,30 +20,26 @@ LEADS = {
     "shapes": "Where the draws crowd together, the data have chosen the prior’s shape.",
     "traces": "Chains that have converged overlap in one level band.",
 }
+NO_ESTIMATE = "With p ≥ n there is no least-squares estimate. A good prior’s points land on the ×s."
 METHOD = r"""
-Each of $n$ replicates observes every mean with normal noise, and all priors see the same data:
-
-$$y_{ji} \sim N(\theta_i, \sigma^2), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i), \qquad
-\tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.$$
-
-The priors differ in the law of $\lambda_i$. The MLE is the observed mean, and the loss is
-$\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try other seeds.
+The priors differ in the law of $\lambda_i$. The loss is $\sum_i (\hat\theta_i - \theta_i)^2$. One
+data set cannot rank close priors: try other seeds.
 
 Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
-median for each mean, because the posterior mean of λ is infinite under heavy-tailed priors.
+median for each $\theta_i$, because the posterior mean of λ is infinite under heavy-tailed priors.
 Only the product $\tau^2 \lambda_i$ sets the shrinkage, so compare signals with noise within a
 prior. Values beyond $10^{\pm 12}$ are drawn at the edge, as is an atom at zero. A uniform slab
 has no λ.
 
 A fit has converged when each learned hyperparameter has R-hat below 1.01 and at least 400
-effective draws. With many means the charts show a spread of them; the CSV has them all.
+effective draws. With large $p$ the charts show a spread of them; the CSV has them all.
 """
 
 
 def current_job(request: Request, restart: bool) -> Job[Comparison]:
-    """The viewer's run, started anew if asked or if there is none yet."""
+    """The viewer's run, started anew if asked, or if there is none of this model yet."""
     job = jobs.current("simulate")
-    if job is None or restart:
+    if job is None or restart or cast(Request, job.request).model is not request.model:
         job = jobs.start("simulate", request, comparison.run(request))
         job.wait(0.1)  # the opening example is usually ready, and is then drawn at once
     return job
@@ -51,16 +47,21 @@ def current_job(request: Request, restart: bool) -> Job[Comparison]:
 
 def show_result(job: Job[Comparison], request: Request) -> None:
     """The state of the run, and the chosen view of its latest snapshot."""
-    result = job.latest
+    result, extras = job.latest, request.model.views
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = _choose_view()
+        view = choose_view(VIEW, [*VIEWS, *extras])
         with st.container():
             _show_state(job, request)
-    show_notes(cast(Request, job.request).refusals)
-    st.markdown(LEADS[view])
+    show_notes(cast(Request, job.request).refusals.values())
+    leads = LEADS | {name: extra.lead for name, extra in extras.items()}
+    if result and not result.reference.estimator:
+        leads["overview"] = NO_ESTIMATE
+    st.markdown(leads[view])
     if result is None:
         return
-    if view == "overview":
+    if view in extras:
+        show_charts(extras[view].charts(result.data, result.fits), view, columns=1, height=480)
+    elif view == "overview":
         show_charts(result.overview[:2], "curves", height=355)
         show_charts(result.overview[2:], "boxes", height=245)
     elif view == "intervals":
@@ -79,26 +80,11 @@ def show_result(job: Job[Comparison], request: Request) -> None:
 
 def show_details(job: Job[Comparison]) -> None:
     """The method, and the exports of a run that has ended."""
+    request = cast(Request, job.request)
     with st.expander("Model and method"):
-        st.markdown(METHOD)
+        st.markdown(request.model.method + METHOD)
     if not job.running and job.latest and job.latest.fits:
-        show_exports("simulation", job.latest.table, cast(Request, job.request).code)
-
-
-def _choose_view() -> str:
-    key = "simulate:view"
-    st.session_state[key] = read(VIEW)
-    st.segmented_control(
-        VIEW.label,
-        VIEW.options,
-        format_func=VIEW.options.__getitem__,
-        required=True,
-        key=key,
-        on_change=lambda: write([(VIEW, st.session_state[key])]),
-        help=VIEW.help,
-        label_visibility="collapsed",
-    )
-    return read(VIEW)
+        show_exports("simulation", job.latest.table, request.code(job.latest.reference))
 
 
 def _show_state(job: Job[Comparison], request: Request) -> None:

@@ -16,7 +16,8 @@ from aibviz.studies.scenarios import DISTRIBUTIONS
 from aibviz.ui import jobs
 from aibviz.ui.controls import control, open_page, read, remembered, set_query
 from aibviz.ui.settings import SEPARATOR, Choice, Choices, Integer, Number, Query, Setting, encode
-from aibviz.ui.simulate_controls import NOISE, PERCENT, REPLICATES, SEED, SIGNAL
+from aibviz.ui.simulate_controls import SEED
+from aibviz.ui.simulate_models import NOISE, PERCENT, REPLICATES, SIGNAL
 from aibviz.ui.study_runs import Request, saved_result
 
 MOST_FITS, MOST_GROWTH = 60_000, 10

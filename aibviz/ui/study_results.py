@@ -14,7 +14,7 @@ from aibviz.figures.spec import Spec
 from aibviz.studies.summaries import problems
 from aibviz.ui import jobs
 from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import control, read, write
+from aibviz.ui.controls import choose_view, control
 from aibviz.ui.jobs import Job
 from aibviz.ui.results import literal, show_exports, show_notes
 from aibviz.ui.settings import Choice
@@ -49,7 +49,7 @@ def show_results(name: str, request: Request | None) -> None:
     job: Job[Result] | None = jobs.current("studies")
     if job and cast(Request, job.request).study.name != name:
         job = None
-    view = _choose_view()
+    view = choose_view(VIEW)
 
     def latest() -> Result:
         return (job and job.latest) or saved_result(name)
@@ -77,22 +77,6 @@ def show_results(name: str, request: Request | None) -> None:
 @lru_cache(maxsize=32)
 def _build(result: Result, view: str, option: str) -> View:
     return TABS[view].build(result, option)
-
-
-def _choose_view() -> str:
-    key = "studies:view"
-    st.session_state[key] = read(VIEW)
-    st.segmented_control(
-        VIEW.label,
-        VIEW.options,
-        format_func=VIEW.options.__getitem__,
-        required=True,
-        key=key,
-        on_change=lambda: write([(VIEW, st.session_state[key])]),
-        help=VIEW.help,
-        label_visibility="collapsed",
-    )
-    return read(VIEW)
 
 
 def _choose_option(result: Result, view: str) -> str:

@@ -1,11 +1,17 @@
-"""Run the opening example, so that numba compiles the sampler, or loads it, before it is needed."""
+"""Make numba compile the samplers, or load them, before they are needed."""
 
+from aibviz.models.chains import last
 from aibviz.ui import comparison
+from aibviz.ui.simulate_models import MODELS
 
 
 def warm_up() -> None:
-    for _ in comparison.run(comparison.EXAMPLE):
-        pass
+    """The opening example comes first, since a viewer may be waiting for it."""
+    last(comparison.run(comparison.EXAMPLE))
+    for model in MODELS.values():
+        data = model.build(lambda setting: setting.default).simulate()
+        for prior in comparison.PUBLISHED_PRIORS:
+            last(model.stream(data, prior, draws=10, chains=1)).sample(1)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from aibviz.studies.scenarios import Scenario
 from aibviz.ui import comparison
 
 
@@ -49,7 +50,7 @@ def test_a_preset_sets_the_whole_scenario_and_runs(open_page):
     page = finish(open_page("simulate", priors="hs", p=30, replicates=3))
     assert page.selectbox(key="simulate:preset").value is None
     finish(page.selectbox(key="simulate:preset").select("5% signals of size 10").run())
-    assert "Scenario(signal=10.0, percent=5.0, p=100, replicates=2," in page.code[0].value
+    assert repr(Scenario(10.0, 5.0, p=100, replicates=2)) in page.code[0].value
 
 
 def test_tau_and_hyperpriors_reach_the_fit(open_page):
@@ -114,3 +115,15 @@ def test_a_failed_run_shows_its_message(open_page, monkeypatch):
 
     monkeypatch.setattr(comparison, "run", failing)
     assert finish(open_page("simulate")).error[0].value == "y has no variation"
+
+
+def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
+    page = finish(open_page("simulate", priors="hs", n=20, predictors=25, correlation=0.5))
+    finish(page.selectbox(key="setting:model").select("regression").run())
+    assert "n=20, correlation=0.5" in page.code[0].value
+    assert "no least-squares estimate. A good prior" in text(page)
+    page.button_group(key="simulate:view").set_value("prediction").run()
+    assert len(page.get("bidi_component")) == 1
+    finish(page.selectbox(key="setting:model").select("means").run())
+    assert page.button_group(key="simulate:view").value == "overview"
+    assert "fit_means" in page.code[0].value

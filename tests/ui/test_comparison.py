@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aibviz import get_prior
+from aibviz.studies.regression import RegressionScenario
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.comparison import Request, run
 
@@ -23,7 +24,10 @@ def test_a_run_starts_with_the_data_and_ends_with_every_prior(steps):
 
 def test_the_exported_code_prints_the_losses_on_show(steps):
     printed = []
-    exec(REQUEST.code, {"print": lambda label, loss, *_: printed.append(loss)})
+    exec(
+        REQUEST.code(steps[-1][1].reference),
+        {"print": lambda label, loss, *_: printed.append(loss)},
+    )
     *of_priors, of_mle = steps[-1][1].overview[1]["data"][0]["x"]
     assert printed == [of_mle, *of_priors]
 
@@ -42,10 +46,26 @@ def test_the_table_lines_up_truth_and_estimates(steps):
 def test_an_improper_prior_is_left_out_and_spike_and_slab_gives_inclusion():
     request = Request(Scenario(10.0, 20.0, p=30), (get_prior("jeffreys"), get_prior("spike-slab")))
     *_, (share, result) = run(request)
-    [refusal] = request.refusals
+    [refusal] = request.refusals.values()
     assert "improper" in refusal
-    assert "jeffreys" not in request.code
+    assert "jeffreys" not in request.code(result.reference)
     assert (share, len(result.fits), len(result.inclusion), len(result.overview)) == (1, 1, 1, 4)
     means = result.table().dropna(subset="truth")
     assert means.inclusion[means.truth != 0].min() > 0.99
     assert means.inclusion[means.truth == 0].median() < 0.5
+
+
+@pytest.mark.parametrize(("p", "column"), [(8, "least_squares"), (20, "slope_alone")])
+def test_regression_is_compared_with_least_squares_only_where_it_exists(p, column):
+    request = Request(RegressionScenario(6.0, 30.0, p, 20, 0.5), (get_prior("hs"),))
+    *_, (_, result) = run(request)
+    data, printed = result.data, []
+    exec(request.code(result.reference), {"print": lambda label, loss, *_: printed.append(loss)})
+    assert result.overview[1]["data"][0]["x"] == printed[::-1]
+    if p < 20:
+        expected = rival = np.linalg.solve(data.X.T @ data.X, data.X.T @ data.y)
+    else:
+        expected, rival = [np.polyfit(x, data.y, 1)[0] for x in data.X.T], 0
+        assert "squares (no" not in str(result.overview)
+    np.testing.assert_allclose(result.table()[column].dropna(), expected)
+    assert printed[0] == pytest.approx(np.sum((data.truth - rival) ** 2))

@@ -14,8 +14,9 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 # Among words these can be a category of their own.
 MISSING_NUMBER = MISSING | {".", "..", "-", "--", "–", "—", "none", "n.a.", "missing", "\\n"}
 
-_PLAIN = re.compile(r"[-+\d.eE]*")
+_PLAIN = {mark: re.compile(rf"[-+\d{mark}eE]*") for mark in ".,"}
 _SPELLINGS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_SPELLINGS |= {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # full-width forms
 _CURRENCY = "[$€£¥₹]"
 
 
@@ -55,9 +56,9 @@ def any_number(cell: str) -> float | None:
 
 def numbers(cells: Sequence[str], decimal: str) -> Array:
     """The cells' values, with NaN for whatever is no number."""
-    if decimal == "." and _PLAIN.fullmatch("".join(cells)):
+    if _PLAIN[decimal].fullmatch("".join(cells)):
         with suppress(ValueError):
-            values = np.array([cell or "nan" for cell in cells], dtype=float)
+            values = np.array([cell.replace(",", ".") or "nan" for cell in cells], dtype=float)
             return np.where(np.isinf(values), np.nan, values)
     known = {cell: number(cell, decimal) for cell in set(cells)}
     return np.array([known[cell] for cell in cells], dtype=float)

@@ -13,12 +13,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from aibviz.data import reading
 from aibviz.data.reading import DELIMITERS, ReadOptions, Row, find_names, listed, quoted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAMPLE_LINES = 200
 _DECLARATION = re.compile(r"sep=(.)[\r\n]")  # Excel's way to name the delimiter
 _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)?([eE][-+]?\d+)?|[^,]*")
@@ -58,22 +57,20 @@ def _collect(rows: Iterable[Row]) -> list[Row]:
 
 
 def _read_text(content: bytes, options: ReadOptions) -> Grid:
-    encodings = [options.encoding] if options.encoding else _ENCODINGS
-    # Tables are not prose, so no amount of punctuation may count against an encoding.
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10).best()
-    if match is None or "\0" in str(match):
+    decoded = UnicodeDammit(content, user_encodings=[options.encoding or "utf-8", "windows-1252"])
+    text, delimiter = (decoded.unicode_markup or "").rstrip("\x1a"), options.delimiter
+    if "\0" in text:
         raise ValueError(
-            f"the file is not an xlsx workbook, nor text in {options.encoding or 'a usual'} "
-            "encoding; set the encoding, or save it as CSV in UTF-8"
+            "the file holds null characters, so it is not an xlsx workbook or plain text; set the "
+            "encoding (utf-16, perhaps), or save it as CSV in UTF-8"
         )
-    text, delimiter = str(match).rstrip("\x1a"), options.delimiter
     if declared := _DECLARATION.match(text):
         text, delimiter = text[declared.end(1) :], delimiter or declared[1]
     delimiter = delimiter or _find_delimiter(text, options.header_line or 1)
     rows = _collect(_split(_lines(text), delimiter))
     name = next((k for k, v in DELIMITERS.items() if v == delimiter), repr(delimiter))
     kind = f"{name}-separated text" if any(len(row.cells) > 1 for row in rows) else "text"
-    return Grid(rows, f"{kind} ({match.encoding.replace('_', '-')})", delimiter)
+    return Grid(rows, f"{kind} ({decoded.original_encoding})", delimiter)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -149,7 +146,7 @@ def _read_sheets(book: Any, options: ReadOptions) -> Grid:
     found = {}
     for name in choices:
         rows = found[name] = _collect(_sheet_rows(book[name], options.decimal or "."))
-        if len(rows) > 2 and sum(map(_has_digits_only_cell, rows)) > len(rows) / 2:
+        if len(rows) > 2 and sum(map(_has_number, rows)) > len(rows) / 2:
             break
     else:
         name = max(found, key=lambda name: len(found[name]))
@@ -161,7 +158,7 @@ def _read_sheets(book: Any, options: ReadOptions) -> Grid:
     return Grid(rows, f"sheet {quoted(name)} of a workbook", None, names, notes)
 
 
-def _has_digits_only_cell(row: Row) -> bool:
+def _has_number(row: Row) -> bool:
     return any(re.fullmatch(r"-?[\d.,]+(e[-+]\d+)?", cell) for cell in row.cells)
 
 

@@ -38,6 +38,10 @@ def find_layout(rows: list[Row], header_line: int | None) -> Layout:
         raise ValueError(f"there are no rows of data below the header, {_start(header)}")
     while len(body) > 1 and _is_footer(body[-1], header, body[0]):
         notes.append(f"Skipped {_start(body.pop())}, as a note or total below the table.")
+    if headed and len(body) > 2 and _holds_units(body[0], body[1]):
+        notes.append(f"Skipped {_start(body.pop(0))}, as units below the header.")
+    if len(header.cells) == 1 and (gaps := body[-1].line - body[0].line + 1 - len(body)):
+        notes.append(f"Skipped {counted(gaps, 'empty line')} among the values.")
     width = _common_width(body, len(header.cells))
     if not headed:
         return Layout([f"column {k + 1}" for k in range(width)], body, 0, notes)
@@ -57,6 +61,10 @@ def _is_wordy(row: Row) -> bool:
     return bool(cells) and all(any_number(cell) is None for cell in cells)
 
 
+def _is_name(cell: str) -> bool:
+    return cell.replace(" ", "_").isidentifier() and cell.lower() not in ("inf", "infinity")
+
+
 def _first_of_table(rows: list[Row]) -> int:
     """The first row that is about as full as those of the table, and is not a title."""
     sample = rows[:_SAMPLE_ROWS]
@@ -72,7 +80,9 @@ def _first_of_table(rows: list[Row]) -> int:
         fuller = _filled(row) + (not row.cells[0]) > _filled(above) + (not above.cells[0])
         apart = row.line > sample[k - 1].line + 1
         if _is_wordy(row):
-            if fuller or apart or usual == 1 or above.cells[0].startswith("#"):
+            # In a lone column, a stray word must not pass for the header below a title.
+            titled = usual == 1 and " " in "".join(above.cells) and _is_name("".join(row.cells))
+            if fuller or apart or titled or above.cells[0].startswith("#"):
                 first = k
         elif _filled(row) >= usual:
             break
@@ -116,6 +126,13 @@ def _is_footer(row: Row, header: Row, first: Row) -> bool:
         # One word may be the name of a row whose values are missing.
         return " " in start or start.startswith("#")
     return bool(_TOTAL.fullmatch(start)) and not _TOTAL.fullmatch(next(filter(None, first.cells)))
+
+
+def _holds_units(row: Row, below: Row) -> bool:
+    """Whether the row has no number, and words above two or more of them."""
+    pairs = zip(row.cells[:_SAMPLE_COLUMNS], below.cells, strict=False)
+    tops = [top for top, cell in pairs if any_number(cell) is not None]
+    return _is_wordy(row) and sum(top.lower() not in MISSING_NUMBER for top in tops) > 1
 
 
 def _common_width(body: Sequence[Row], header_width: int) -> int:

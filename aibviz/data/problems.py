@@ -65,9 +65,11 @@ def regression_problem(table: Table, response: str, drop: Sequence[str] = ()) ->
     [response] = _number_columns(frame, [response])
     label = str(frame.index.name)
     unused = {response, *find_names(drop, dict.fromkeys([*frame.columns, label]))}
-    text = [name for name in frame.select_dtypes(exclude="number") if name not in unused]
-    if names := [name for name in text if _too_varied(frame[name])]:
-        notes.append(f"Left out {listed(names)}: too many different texts to be categories.")
+    text = [name for name in frame.select_dtypes(exclude="number").columns if name not in unused]
+    if names := [name for name in text if _is_free_text(frame[name])]:
+        notes.append(
+            f"Left out {listed(names)}: text too varied or too often empty to be categories."
+        )
     unused.update(names)
     predictors = [name for name in frame.columns if name not in unused]
     frame = _complete_rows(frame[[*predictors, response]], notes)
@@ -172,10 +174,10 @@ def _require_numbers(frame: pd.DataFrame, names: Iterable[str]) -> None:
             raise ValueError(f"{quoted(name)} must hold numbers, not text such as {words}")
 
 
-def _too_varied(column: pd.Series) -> bool:
-    """Names, dates and remarks: most of their indicators would each pick out a single row."""
-    counts = column.value_counts()
-    return len(counts) > MAX_LEVELS or (len(counts) > 5 and 2 * len(counts) > counts.sum())
+def _is_free_text(column: pd.Series) -> bool:
+    """Names, dates and remarks: indicators would pick out single rows, or gaps cost most rows."""
+    levels, filled = column.nunique(), column.count()
+    return levels > MAX_LEVELS or (levels > 5 and 2 * levels > filled) or 2 * filled < len(column)
 
 
 def _complete_rows(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

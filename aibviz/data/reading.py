@@ -39,6 +39,10 @@ class ReadOptions:
         decimal = DECIMALS.get(self.decimal or "", self.decimal)
         if decimal not in (None, *DECIMALS.values()):
             raise ValueError(f"the decimal mark must be point or comma, not {decimal!r}")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"unknown encoding {quoted(self.encoding)}") from None
         if self.header_line is not None:
             checks.integer("the header line", self.header_line, 0)
         object.__setattr__(self, "delimiter", delimiter)

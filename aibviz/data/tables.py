@@ -155,12 +155,11 @@ def _holds_numbers(column: Sequence[str]) -> bool:
 
 def _numbers(name: str, column: Sequence[str], lines: list[int], decimal: str) -> Array:
     values = cells.numbers(column, decimal)
-    for k in np.flatnonzero(np.isnan(values)):
+    for k in np.flatnonzero(np.isnan(values)).tolist():
         if column[k].lower() not in cells.MISSING_NUMBER:
-            if cells.any_number(column[k]) is not None:
-                fix = "set the other decimal mark"
-            else:
-                fix = "name the column as text" if k else "set the header line"
+            is_word = cells.any_number(column[k]) is None
+            fix = "name the column as text" if is_word else "set the other decimal mark"
+            fix += "" if k else ", or set the header line"
             raise ValueError(
                 f"line {lines[k]} has {quoted(column[k])} in the number column {quoted(name)}; "
                 f"correct or empty the cell, or {fix}"

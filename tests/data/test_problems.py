@@ -38,6 +38,11 @@ def test_names_that_hardly_repeat_are_no_predictors():
     assert "'who'" in problem.notes[0]
 
 
+def test_occasional_remarks_cost_no_row():
+    problem = regression_problem(read_table(b"x,y,remark\n5,2,\n3,4,late\n4,1,\n"), "y")
+    assert problem.X.to_dict("list") == {"x": [5, 3, 4]}
+
+
 @pytest.mark.parametrize(
     ("new", "expected"),
     [

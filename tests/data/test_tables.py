@@ -47,6 +47,7 @@ def workbook(**sheets):
         "Survey, spring\n\n" + CLEAN,
         "Survey,,,\n,,,\n" + CLEAN + "Source: our own,,,\n",
         "# made by, a, long, script\n" + CLEAN,
+        CLEAN.replace("Zoë", ",,EUR,kg\nZoë"),
         CLEAN + "Total,,1550.5,3.25\n",
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
         CLEAN.replace("1250.5", '"$1,250.50"').replace("-1", "−1").replace("0.25", "25%"),
@@ -77,6 +78,7 @@ def test_another_encoding_can_be_named():
         ("a,b\n5,2,1\n3,4,5\n", "header on line 1 has 2 cells"),
         ("a,b\n5,2\n3,oops\n4,5\n", "line 3 has 'oops' in the number column 'b'"),
         ("a,b\n5,2\n3,1e999\n4,5\n", "line 3 has '1e999'"),
+        ("z\nabout 1\n2.5\n3\n", "line 2 has 'about 1'"),
         ('a,b\n5,2\n3,"4\n4,5\n', "line 3 cannot be split"),
         ("a;b\n5;2,5\n3;4.5\n", "line 3 has '4.5' but line 2 has '2,5'"),
         ("a,b\n\0\0\0\x01", "not an xlsx workbook"),
@@ -107,6 +109,12 @@ def test_the_user_settles_an_ambiguous_header():
 def test_numbers_on_the_first_line_are_names_only_if_unlike_the_rest():
     assert list(read("850,852\n0.5,0.25\n1.5,0.75\n").frame) == ["850", "852"]
     assert read("1.5\n-0.5\n2.25\n").frame["column 1"].tolist() == [1.5, -0.5, 2.25]
+
+
+def test_one_short_column_below_a_title():
+    table = read("Our scores\nθ\n1.5\n\n−3.5\n２．５\n")
+    assert table.frame["θ"].tolist() == [1.5, -3.5, 2.5]
+    assert "1 empty line" in table.notes[1]
 
 
 def test_one_column_with_decimal_commas():

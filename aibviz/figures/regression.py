@@ -1,0 +1,191 @@
+"""Figures of fits to real data: the coefficients have names, and the truth is unknown."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from aibviz.arrays import Array, Indices
+from aibviz.figures import spec
+from aibviz.figures.boxes import LEVELS
+from aibviz.figures.fits import Shown
+from aibviz.figures.spec import Spec
+from aibviz.figures.style import GREY, MLE, Style, series_style, translucent
+from aibviz.models.fit import Fit
+
+MOST_NAMED = 20
+MOST_PATHS = 6
+MOST_POINTS = 300
+_SMALL = {"size": 12}
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed(Shown):
+    """A shown fit with a 95% interval, and with what the selection rules need."""
+
+    kept: Array | None  # (p,) the mean of 1 - kappa, if the prior has local variances
+    sure: Array  # (p,) the level of the widest equal-tailed interval that leaves out zero
+
+    @classmethod
+    def of(cls, fit: Fit, style: Style, label: str | None = None) -> Self:
+        budget = 4_000_000 if fit.progress == 1 else 40_000
+        draws = fit.sample(max(100, budget // len(fit.names)))
+        theta, mixture = draws["theta"], "kappa" in draws
+        return cls(
+            fit,
+            style,
+            fit.mean,
+            np.quantile(theta, [0.025, 0.975], axis=0),
+            np.median(draws["log_lambda"], axis=0) if mixture else None,
+            label or fit.prior.label,
+            1 - draws["kappa"].mean(axis=0) if mixture else None,
+            2 * np.maximum((theta > 0).mean(axis=0), (theta < 0).mean(axis=0)) - 1,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """How a model's coefficients are drawn."""
+
+    names: pd.Index
+    quantity: str
+    reference: str  # what the estimate without shrinkage is called
+    unshrunk: Array  # (p,) in the user's units
+    scales: Array | float = 1.0  # makes coefficients comparable
+
+    def largest(self, fits: Sequence[Shown], most: int) -> Indices:
+        """The coefficients that any fit finds largest, largest first."""
+        sizes = np.abs([shown.mean for shown in fits] or [self.unshrunk]).max(axis=0)
+        return np.argsort(-sizes * self.scales, kind="stable")[:most]
+
+    def labels(self, some: Indices) -> list[str]:
+        return [spec.plain(_short(name)) for name in self.names[some]]
+
+    def axis(self, some: Indices, picked: str) -> Spec:
+        title = f"{len(some)} of {len(self.names):,}: {picked}" * (len(some) < len(self.names))
+        places, limits = list(range(len(some))), (-0.5, len(some) - 0.5)
+        ticks: Spec = {"tickvals": places, "ticktext": self.labels(some), "tickfont": _SMALL}
+        return spec.axis(title, limits, showgrid=False, zeroline=False, **ticks)
+
+
+def coefficients(fits: Sequence[Shown], on: Coordinates) -> Spec:
+    """The largest coefficients with their intervals, beside the estimate without shrinkage."""
+    some = on.largest(fits, MOST_NAMED)
+    traces = []
+    for index, shown in enumerate(fits):
+        x, group = _dodged(len(some), index, len(fits)), {"legendgroup": str(index)}
+        ends = _segments(*(shown.interval * on.scales)[:, some])
+        bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
+        traces.append(bars | group | {"showlegend": False, "hoverinfo": "skip"})
+        means = (shown.mean * on.scales)[some]
+        traces.append(spec.points(x, means, shown.name, shown.style, 6, hoverinfo="y+name") | group)
+    if fits and fits[0].fit.mle is not None:
+        unshrunk = (on.unshrunk * on.scales)[some]
+        traces.append(spec.points(np.arange(len(some)), unshrunk, on.reference, MLE, 10))
+    x_axis, y_axis = on.axis(some, "the largest"), spec.axis(on.quantity)
+    title = "Posterior means with 95% intervals"
+    return spec.figure(title, traces, x_axis, y_axis, showlegend=True, legend={"font": _SMALL})
+
+
+def shrinkage(fits: Sequence[Shown], on: Coordinates) -> Spec:
+    """Each posterior mean against the estimate without shrinkage."""
+    x = on.unshrunk * on.scales
+    crowd = np.argsort(x)[:: 1 + len(x) // MOST_POINTS]
+    some = np.union1d(crowd, on.largest(fits, MOST_POINTS))
+    ends = [x.min(), x.max()]
+    hover = {"text": on.labels(some), "hoverinfo": "text+x+y+name", "opacity": 0.8}
+    traces = [spec.line(ends, ends, "No shrinkage", MLE)] + [
+        spec.points(x[some], (shown.mean * on.scales)[some], shown.name, shown.style, 6, **hover)
+        for shown in fits
+    ]
+    axes = spec.axis(on.reference), spec.axis("Posterior mean")
+    return spec.figure("Shrinkage (diagonal: none)", traces, *axes, showlegend=False)
+
+
+def kappa_boxes(fits: Sequence[Weighed]) -> Spec:
+    """The spread, over coefficients, of the posterior mean of κ."""
+    kappas = [(shown, 1 - shown.kept) for shown in fits if shown.kept is not None]
+    traces = [
+        {name: [float(np.quantile(kappa, level))] for name, level in LEVELS.items()}
+        | {"type": "box", "x": [place], "name": spec.plain(shown.name), "hoverinfo": "y"}
+        | {"line": {"color": shown.style.color}, "fillcolor": translucent(shown.style.color, 0.55)}
+        for place, (shown, kappa) in enumerate(kappas)
+    ]
+    names = [spec.plain(shown.name).replace(" (", "<br>(") for shown, _ in kappas]
+    x = spec.axis("", tickvals=list(range(len(names))), ticktext=names, tickfont=_SMALL)
+    y = spec.axis("Means of κ", (-0.03, 1.03))
+    return spec.figure("Shrinkage factors κ", traces, x | {"zeroline": False}, y, showlegend=False)
+
+
+def selection(
+    scores: Sequence[tuple[Shown, Array]], on: Coordinates, quantity: str, threshold: float
+) -> Spec:
+    """Each fit's score for the strongest coefficients. Those above the line are selected."""
+    some = np.argsort(-np.mean([score for _, score in scores], axis=0), kind="stable")[:MOST_NAMED]
+    traces = [
+        spec.points(_dodged(len(some), index, len(scores)), score[some], shown.name, shown.style, 8)
+        | {"hoverinfo": "y+name"}
+        for index, (shown, score) in enumerate(scores)
+    ]
+    traces.append(spec.line([-0.5, len(some)], [threshold] * 2, "Threshold", MLE))
+    x, y = on.axis(some, "the strongest"), spec.axis(quantity, (-0.04, 1.04))
+    return spec.figure("Selected: on or above the line", traces, x, y, legend={"font": _SMALL})
+
+
+def tau_path(shown: Shown, path: Mapping[float, Array], on: Coordinates, some: Indices) -> Spec:
+    """Posterior means at each fixed τ, over a band for the τ of the fit itself."""
+    taus, means = list(path), np.array(list(path.values())) * on.scales
+    traces = [
+        spec.line(taus, means[:, j], _short(on.names[j]), replace(series_style(index), width=2))
+        | {"mode": "lines+markers", "marker": {"size": 4}}
+        for index, j in enumerate(some)
+    ]
+    low, high = np.quantile(shown.fit.draws["tau"], [0.05, 0.95]).tolist()
+    band = {"type": "rect", "x0": low, "x1": high, "yref": "paper", "y0": 0, "y1": 1}
+    look = {"fillcolor": translucent(GREY, 0.18), "line": {"color": GREY, "width": 0.5}}
+    x = spec.axis("Fixed τ", (0.8 * taus[0], 1.25 * taus[-1]), log=True, dtick=1)
+    layout = {"shapes": [band | look], "legend": {"font": _SMALL}, "showlegend": True}
+    return spec.figure(shown.label, traces, x, spec.axis(on.quantity), **layout)
+
+
+def errors(title: str, rmse: pd.Series, se: pd.Series, styles: Mapping[str, Style]) -> Spec:
+    """Each method's prediction error with one standard error either side, the best on top."""
+    names = rmse.dropna().sort_values().index
+    traces = []
+    for place, name in enumerate(names):
+        style = styles.get(name, Style(GREY))
+        bar = {"array": [float(se[name])], "color": style.color, "width": 0}
+        traces.append(
+            spec.points([rmse[name]], [place], name, style, 9, error_x=bar, hoverinfo="x")
+        )
+    ticks = ["<br>".join(map(spec.plain, textwrap.wrap(name, 36))) for name in names]
+    y = spec.axis("", (len(names) - 0.5, -0.5), tickvals=list(range(len(names))), ticktext=ticks)
+    x = spec.axis("Root mean squared error ± one standard error")
+    y |= {"tickfont": _SMALL, "zeroline": False}
+    return spec.figure(title, traces, x, y, showlegend=False)
+
+
+def profile(fits: Sequence[Shown]) -> Spec:
+    """Posterior means in the order of the columns, for predictors that lie along a spectrum."""
+    traces = [
+        spec.line(1 + np.arange(len(it.mean)), it.mean, it.name, replace(it.style, width=1.5))
+        for it in fits
+    ]
+    x, y = spec.axis("Channel"), spec.axis("Posterior mean of β")
+    return spec.figure("Coefficients along the spectrum", traces, x, y, legend={"font": _SMALL})
+
+
+def _dodged(places: int, index: int, series: int) -> Array:
+    return np.arange(places) + 0.7 * ((index + 0.5) / series - 0.5)
+
+
+def _segments(low: Array, high: Array) -> Array:
+    return np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
+
+
+def _short(name: object, most: int = 22) -> str:
+    text = str(name)
+    return text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}"

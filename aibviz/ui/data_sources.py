@@ -1,0 +1,100 @@
+"""Where a table comes from: a built-in example, or what a viewer uploaded or pasted."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from aibviz.data import builtin
+from aibviz.data.tables import ReadOptions, Table, read_table
+
+Roles = Mapping[str, Any]  # what each column is for: the keywords of a model's `pose`
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @cached_property
+    def table(self) -> Table:
+        return read_table(self.content, self.options)
+
+    @property
+    def code(self) -> str:
+        return (
+            "from pathlib import Path\n"
+            "from aibviz.data.tables import ReadOptions, read_table\n\n"
+            f"options = {self.options!r}\n"
+            f"table = read_table(Path({self.name!r}).read_bytes(), options)\n"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    name: str
+    load: Callable[[], pd.DataFrame]  # a function of `builtin`
+    credit: str
+    model: str
+    roles: Roles
+    published: Mapping[str, float] = field(default_factory=dict)  # test RMSE, by prior
+
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.load(), description=self.credit)
+
+    @property
+    def code(self) -> str:
+        return (
+            "from aibviz.data import builtin\n"
+            "from aibviz.data.tables import Table\n\n"
+            f"table = Table(builtin.{self.load.__name__}())\n"
+        )
+
+
+Source = Upload | Example
+
+_TECATOR = (
+    "Fat in meat from 100 near-infrared absorbances, recorded on a Tecator Infratec Food and Feed "
+    "Analyzer. The data are in the public domain; a publication must name the instrument and "
+    "Tecator. The last 43 rows are held out."
+)
+_TABLE_3_6 = ("aib", "hs", "sb", "neg", "de(rate=1)")  # Cao (2014)
+
+EXAMPLES = {
+    "diabetes": Example(
+        "Diabetes (regression)",
+        builtin.diabetes,
+        "A year’s progress of diabetes in 442 patients, from Efron, Hastie, Johnstone and "
+        "Tibshirani (2004), as distributed with scikit-learn.",
+        "regression",
+        {"response": "y"},
+    ),
+    "tecator": Example(
+        "Tecator, 172 rows (regression)",
+        builtin.tecator,
+        _TECATOR,
+        "regression",
+        {"response": "fat", "held_out": 43},
+        dict(zip(_TABLE_3_6, (1.97, 2.14, 2.07, 1.92, 1.90), strict=True)),
+    ),
+    "tecator-60": Example(
+        "Tecator, 60 rows (regression)",
+        builtin.tecator,
+        f"{_TECATOR} The seed draws 60 distinct training rows.",
+        "regression",
+        {"response": "fat", "held_out": 43, "distinct": 60},
+        dict(zip(_TABLE_3_6, (2.54, 3.01, 2.93, 3.25, 4.60), strict=True)),
+    ),
+    "baseball": Example(
+        "Baseball (means)",
+        builtin.baseball,
+        "Batting averages of 18 players in their first 45 at-bats of 1970, from Efron and Morris "
+        "(1975), by way of Rdatasets.",
+        "means",
+        {"estimate": "early", "se": "se", "target": "mean"},
+    ),
+}

@@ -1,0 +1,17 @@
+"""Your data: what the priors say about a real table, built in or the viewer's own."""
+
+import streamlit as st
+
+from aibviz.ui import data_controls, data_views
+from aibviz.ui.controls import open_page
+from aibviz.ui.data_desk import open_desk
+from aibviz.ui.data_results import VIEW, show_results
+
+open_page("your data", (*data_controls.SETTINGS, *data_views.SETTINGS, VIEW))
+controls, results = st.columns([1, 3.2], gap="medium")
+
+with controls, st.container(gap="xsmall"):
+    data_controls.show_controls(open_desk())
+
+with results:
+    show_results(open_desk())

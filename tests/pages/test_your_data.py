@@ -1,0 +1,77 @@
+import threading
+import tomllib
+
+from aibviz.data.tables import MAX_BYTES
+
+EUROPEAN = "Trial\n\n![x](y);dose;y\n" + "".join(
+    f"{i % 2};{i * i % 7},5;{i % 5},25\n" for i in range(12)
+)
+
+
+def button(page, label):
+    return next(button for button in page.button if button.label == label)
+
+
+def finish(page):
+    while not button(page, "Stop").disabled:
+        threading.Event().wait(0.1)
+        assert not page.run().exception
+    return page.run()
+
+
+def text(page):
+    return " ".join(element.value for element in page.markdown)
+
+
+def paste(page, table):
+    assert not page.text_area[0].set_value(table).run().exception
+    return page
+
+
+def test_it_opens_on_diabetes_with_every_view(open_page):
+    page = finish(open_page("your_data", priors="hs"))
+    assert "**Converged.**" in text(page)
+    for view in ("scales", "selection", "tau", "prediction", "traces", "estimates"):
+        page.button_group(key="your data:view").set_value(view).run()
+        assert not page.exception
+        assert page.get("bidi_component")
+    page.number_input(key="setting:seed").set_value(1).run()
+    assert "controls have changed" in text(page)
+
+
+def test_the_threshold_moves_the_selection(open_page):
+    page = finish(open_page("your_data", priors="hs", length="quick", view="selection"))
+    many = page.dataframe[0].value["Selects"][0]
+    page.slider(key="setting:threshold").set_value(0.85).run()
+    assert 0 < page.dataframe[0].value["Selects"][0] < many
+    assert "bmi" in page.dataframe[0].value["Strongest first"][0]
+
+
+def test_a_pasted_table_is_shown_as_read_before_any_fit(open_page):
+    page = paste(open_page("your_data", data="own", priors="hs", length="quick"), EUROPEAN)
+    assert "decimal commas" in text(page)
+    assert page.dataframe[0].value["dose"].iloc[1] == 1.5
+    assert not page.get("bidi_component")
+    finish(button(page, "Compare").click().run())
+    assert page.get("bidi_component")
+    assert "![x](y)" not in text(page)
+
+
+def test_a_stray_word_is_reported_and_codes_can_be_read_as_text(open_page):
+    page = paste(open_page("your_data", data="own"), "a,y\n5,2\n7,3\nlow,5\n5,4\n")
+    assert "line 4" in page.error[0].value.lower()
+    assert button(page, "Compare").disabled
+    page = paste(page, "a;y\n5;2\n7;3\n9;5\n5;4\n")
+    next(box for box in page.multiselect if box.label == "Read as text").set_value(["a"]).run()
+    assert "indicators" in text(page)
+
+
+def test_a_mangled_link_gives_a_note_and_a_view_that_applies(open_page):
+    page = open_page("your_data", data="baseball", priors="hs", view="prediction", seed="x")
+    assert "Seed cannot be" in page.warning[0].value
+    assert finish(page).button_group(key="your data:view").value == "estimates"
+
+
+def test_the_upload_limit_is_the_readers(pytestconfig):
+    config = tomllib.loads((pytestconfig.rootpath / ".streamlit/config.toml").read_text())
+    assert config["server"]["maxUploadSize"] * 10**6 == MAX_BYTES

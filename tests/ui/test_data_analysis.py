@@ -1,0 +1,134 @@
+import gc
+import io
+import weakref
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+import aibviz
+from aibviz.data import builtin
+from aibviz.data.export import to_csv
+from aibviz.figures import regression as figures
+from aibviz.models.chains import last
+from aibviz.priors import parse_prior
+from aibviz.ui import data_analysis
+from aibviz.ui.data_analysis import Request, run
+from aibviz.ui.data_desk import Desk
+from aibviz.ui.data_sources import EXAMPLES, Upload
+from aibviz.ui.jobs import Job
+
+NAMES = ["<b>dose</b>", "=1+1", 'it\'s "x"\\', "tau"]
+HORSESHOE = (parse_prior("hs"),)
+
+
+def upload(rows=40):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, 4)) * [100, 1, 1, 1], columns=NAMES)
+    frame["y"] = 0.03 * frame[NAMES[0]] + rng.normal(size=rows)
+    return Upload("my 'data'.csv", frame.to_csv(index=False).encode())
+
+
+def analyse(*arguments, **keywords):
+    return last(run(Request(*arguments, **keywords)))[1]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return analyse(upload(), "regression", {"response": "y", "held_out": 10}, HORSESHOE)
+
+
+def test_held_out_rows_are_not_fitted_and_are_scored_by_the_shown_fit(result):
+    X, y = result.request.problem.rows
+    fit = aibviz.fit_regression(X[:30], y[:30], "hs")
+    assert result.fits[0].mean == pytest.approx(fit.mean)
+    rmse = np.sqrt(np.mean((fit.predict(X[30:]) - y[30:]) ** 2))
+    assert result.errors.loc["Horseshoe", "rmse"] == pytest.approx(rmse)
+
+
+def test_selection_agrees_with_the_library(result):
+    [shown] = result.fits
+    assert shown.kept == pytest.approx(shown.fit.weight_kept)
+    for level in (0.5, 0.95):
+        assert list(shown.sure >= level) == list(shown.fit.selected("interval", level))
+
+
+def test_a_smaller_tau_shrinks_more(result):
+    noise = [np.abs(mean[1:]).sum() for mean in result.paths[HORSESHOE[0]].values()]
+    assert noise[0] < noise[3] < noise[-1]
+
+
+@pytest.mark.parametrize(
+    ("model", "roles"),
+    [
+        ("regression", {"response": "y", "drop": [NAMES[2]], "held_out": 5}),
+        ("means", {"estimate": NAMES[2], "se": 1.0, "target": "mean"}),
+        ("means", {"replicates": NAMES[1:]}),
+    ],
+)
+def test_the_code_reproduces_the_result(model, roles, tmp_path, monkeypatch):
+    source, made = upload(), {}
+    result = analyse(source, model, roles, HORSESHOE, "quick", 3, {"tau": 0.5})
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / source.name).write_bytes(source.content)
+    exec(result.code, made)
+    assert made["fit"].mean == pytest.approx(result.fits[0].mean)
+    if model == "regression":
+        pd.testing.assert_frame_equal(made["validation"].table(), result.errors)
+
+
+def test_names_stay_text_in_charts_and_downloads(result):
+    fits, on = result.fits, result.coordinates
+    charts = [
+        figures.coefficients(fits, on),
+        figures.shrinkage(fits, on),
+        figures.selection([(fits[0], fits[0].kept)], on, "Kept", 0.5),
+        figures.tau_path(fits[0], result.paths[HORSESHOE[0]], on, on.largest(fits, 3)),
+    ]
+    for chart in charts:
+        assert "<b>" not in str(chart)
+        assert "&lt;b&gt;dose" in str(chart)
+    errors = figures.errors("Error", result.errors.rmse, result.errors.se, {})
+    for chart in (*charts, errors, figures.kappa_boxes(fits), figures.profile(fits)):
+        go.Figure(chart)
+    summaries = pd.read_csv(io.BytesIO(to_csv(result.summaries())))
+    assert list(summaries.parameter[:4]) == [NAMES[0], "'=1+1", *NAMES[2:]]
+
+
+def test_draws_and_predictions_match_the_fit(result):
+    fit, draws = result.fits[0].fit, result.draws().loc["hs"]
+    assert draws.loc[(2, 7), "theta[tau]"] == fit.draws["theta"][2, 7, 3]
+    assert draws.loc[(2, 7), "tau"] == fit.draws["tau"][2, 7]
+    new = upload(rows=3)
+    assert result.predictions(new)["mean"].to_numpy() == pytest.approx(fit.predict(new.table.frame))
+
+
+def test_a_prior_that_does_not_apply_is_left_out_with_its_reason():
+    example, priors = EXAMPLES["baseball"], (parse_prior("jeffreys"), *HORSESHOE)
+    result = analyse(example, example.model, example.roles, priors)
+    assert [shown.fit.prior for shown in result.fits] == list(HORSESHOE)
+    assert "improper" in result.notes[0]
+
+
+def test_the_small_tecator_set_has_distinct_training_rows_and_the_same_test_rows():
+    example = EXAMPLES["tecator-60"]
+    problem = Request(example, example.model, example.roles).problem
+    X, _ = problem.inputs
+    assert len(X.drop_duplicates()) == len(X) == 60
+    assert X.index.max() < builtin.TECATOR_TRAINING
+    assert list(problem.rows[0].index[problem.test_rows]) == list(range(172, 215))
+
+
+def test_an_upload_is_not_shared_and_goes_with_the_desk():
+    source = upload()
+    request = Request(source, "means", {"estimate": "y", "se": 1.0})
+    desk = Desk(source, source, source, request, job=Job(request, run(request)))
+    job, alive = desk.job, weakref.ref(source)
+    assert job.wait(120)
+    assert len(desk.result.fits) == 5
+    assert source not in data_analysis._openings
+    del source, request
+    desk.clear()
+    gc.collect()
+    assert alive() is None

@@ -56,7 +56,7 @@ def _dropping(X: Array, y: Array) -> Path:
     """Starts from a largest independent set. Each row of `inverse` maps y to a coefficient."""
     Q, R, order = linalg.qr(X, mode="economic", pivoting=True)
     rank = np.count_nonzero(np.abs(R.diagonal()) > COLLINEAR)
-    model, Q = order[:rank], Q[:, :rank]
+    model, Q = order[:rank].astype(np.intp), Q[:, :rank]
     inverse, rss = linalg.solve_triangular(R[:rank, :rank], Q.T), np.sum((y - Q @ (y @ Q)) ** 2)
     yield model, float(rss)
     while len(model):

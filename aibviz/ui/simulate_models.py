@@ -129,7 +129,7 @@ The MLE is the observed mean.
 )
 
 PREDICTORS = Integer(
-    "predictors", "Predictors, p", 50, "Up to 200, and it may exceed the rows.", 2, 200, step=10
+    "predictors", "Predictors, p", 50, "Up to 100, and it may exceed the rows.", 2, 100, step=10
 )
 ROWS = Integer("n", "Rows, n", 100, "Observations of the response; up to 200.", 10, 200, step=10)
 CORRELATION = Number(
@@ -172,7 +172,7 @@ REGRESSION = Model(
     views={
         "prediction": View(
             "Fitted values",
-            "Correlated predictors can stand in for each other: Xθ is easier to estimate than θ.",
+            "Predictors can stand in for each other, so a prior may miss θ and still fit Xθ well.",
             _prediction,
         )
     },

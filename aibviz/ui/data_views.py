@@ -131,7 +131,7 @@ def _published(result: Analysis) -> None:
     rows = pd.Index(["Published (Table 3.6)", "Here"], name="Test RMSE")
     st.dataframe(pd.DataFrame(table, rows, dtype=float).style.format(precision=2))
     if "distinct" in source.roles:
-        st.caption("The dissertation drew its own 60 rows and fixed τ at 1. Try several seeds.")
+        st.caption("The dissertation drew its own 60 rows, left them unscaled and fixed τ at 1.")
 
 
 def _convergence(result: Analysis) -> None:

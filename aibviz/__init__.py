@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aibviz.models.fit import Fit as Fit
     from aibviz.models.means import fit_means as fit_means
+    from aibviz.models.multivariate import fit_multivariate as fit_multivariate
+    from aibviz.models.portfolio import fit_portfolio as fit_portfolio
     from aibviz.models.regression import fit_regression as fit_regression
     from aibviz.priors import Prior as Prior
     from aibviz.priors import get_prior as get_prior
@@ -20,6 +22,8 @@ _HOMES = {
     "Scenario": "studies.scenarios",
     "Study": "studies.declaration",
     "fit_means": "models.means",
+    "fit_multivariate": "models.multivariate",
+    "fit_portfolio": "models.portfolio",
     "fit_regression": "models.regression",
     "get_prior": "priors",
     "run_study": "studies.runner",

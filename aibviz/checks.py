@@ -17,7 +17,7 @@ def finite_array(name: str, values: Any) -> Array:
         if hasattr(values, "to_numpy"):
             values = values.to_numpy(dtype=float, na_value=np.nan)
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+            values = np.where(values.mask, np.nan, values.data)
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers ({error})") from None

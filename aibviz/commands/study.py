@@ -26,7 +26,7 @@ def add_to(commands: Any) -> None:
     own.add_argument("--signal", nargs="+", type=float, metavar="X", help="signal sizes")
     own.add_argument("--percent", nargs="+", type=float, metavar="X", help="shares of signals")
     own.add_argument("--p", type=int, metavar="N", help="the number of coefficients")
-    own.add_argument("--n", type=int, metavar="N", help="rows of a regression")
+    own.add_argument("--n", type=int, metavar="N", help="rows, outside normal means")
     own.add_argument("--replicates", type=int, metavar="N", help="observations of each mean")
     own.add_argument("--distribution", choices=["fixed", "normal", "heavy"], help="of the signals")
     parser.set_defaults(command=run)

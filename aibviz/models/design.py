@@ -10,7 +10,7 @@ from scipy import linalg
 
 from aibviz import checks
 from aibviz.arrays import Array
-from aibviz.models.inputs import column_names, listed, matrix
+from aibviz.models.inputs import column_names, column_sd, listed, matrix, varies
 
 MAX_SMALLER_SIDE = 2000  # of rows and columns
 _EXACT = 1e-12  # a residual sum of squares below this share of the total is rounding error
@@ -53,8 +53,8 @@ class Design:
     def _centre(
         cls, X: Array, y: Array, names: pd.Index, standardize: bool, notes: tuple[str, ...]
     ) -> Self:
-        used = _varies(X)
-        if not _varies(y):
+        used = varies(X)
+        if not varies(y):
             raise ValueError("the response is constant, so there is nothing to explain")
         if not used.any():
             raise ValueError("every column of X is constant")
@@ -62,7 +62,7 @@ class Design:
             notes = (*notes, f"Set aside as constant, with coefficient 0: {listed(names[~used])}.")
         x_mean, y_mean = X.mean(axis=0), float(y.mean())
         X, y = (X - x_mean)[:, used], y - y_mean
-        x_scale, y_scale = _sd(X) if standardize else np.ones(X.shape[1]), float(_sd(y))
+        x_scale, y_scale = column_sd(X) if standardize else np.ones(X.shape[1]), float(column_sd(y))
         return cls(X / x_scale, y / y_scale, names, used, x_mean, x_scale, y_mean, y_scale, notes)
 
     @cached_property
@@ -106,14 +106,3 @@ def _checked(X: Any, y: Any) -> tuple[Array, Array]:
     checks.integer("the number of rows", len(values), 3)
     checks.integer("the smaller of rows and columns", min(values.shape), 1, MAX_SMALLER_SIDE)
     return values, response.ravel()
-
-
-def _varies(values: Array) -> np.ndarray:
-    """By more than rounding."""
-    high, low = values.max(axis=0), values.min(axis=0)
-    return high - low > 1e-14 * np.maximum(high, -low)
-
-
-def _sd(centred: Array) -> Array:
-    largest = np.abs(centred).max(axis=0)
-    return largest * (centred / largest).std(axis=0, ddof=1)

@@ -79,7 +79,7 @@ class Fit:
     prior: Prior
     names: pd.Index
     mle: Array | None  # the estimate without shrinkage, where there is one
-    hyper: Mapping[str, Array]  # each (chains, draws)
+    hyper: Mapping[str, Array]  # each (chains, draws, ...)
     learned: tuple[str, ...]  # the keys of `hyper` that are not fixed
     coefficients: Coefficients
     acceptance: Mapping[str, float] = field(default_factory=dict)

@@ -43,7 +43,10 @@ def update_scales(
     sigma: float,
     gain: float,
 ) -> tuple[Factor, Factor]:
-    """`factor` must describe the state, and the first one returned does. `gain` tunes the moves."""
+    """The first factor returned describes the new state; if WIDE, `factor` must the old one.
+
+    `gain` is how fast the moves are tuned: 0 after the warm-up.
+    """
     sweep(rng, evidence, factor, state.law, 2 * state.hyper[0], sigma, state.u, state.v)
     loglik = evaluate(evidence, state.v, factor, factor.grams, 1.0)
     moves = 2 if state.steps[1, 1] or len(factor.grams) else 3
@@ -66,9 +69,9 @@ def update_scales(
     # Scale every variance alike: by tau or, if that is fixed, by lambda. As sigma is integrated
     # out, this follows the ridge along which sigma^2 x v is constant.
     for _ in range((2 if len(factor.grams) else 1) if state.steps[0, 0] or evidence.degrees else 0):
-        hyper, move = state.hyper.copy(), math.exp(state.tuned[LOG_STEP]) * rng.standard_normal()
-        scale, shift = math.exp(2 * move), 0.0 if state.steps[0, 0] else 2 * move
-        hyper[0] += move - shift / 2
+        hyper, jump = state.hyper.copy(), math.exp(state.tuned[LOG_STEP]) * rng.standard_normal()
+        scale, shift = math.exp(2 * jump), 0.0 if state.steps[0, 0] else 2 * jump
+        hyper[0] += jump - shift / 2
         proposed = evaluate(evidence, state.v, spare, factor.grams, scale)
         odds = _log_prior(hyper, state.hyperprior) - _log_prior(state.hyper, state.hyperprior)
         for j in range(len(state.u) if shift else 0):

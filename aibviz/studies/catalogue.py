@@ -1,5 +1,6 @@
 """The published studies of Cao (2014)."""
 
+from aibviz.studies.covariance import STRUCTURES, CovarianceScenario
 from aibviz.studies.declaration import Study
 from aibviz.studies.regression import RegressionScenario, RotatedScenario
 from aibviz.studies.scenarios import CELLS, PUBLISHED
@@ -11,5 +12,14 @@ STUDIES = {
         Study("means", PUBLISHED, (*_PRIORS, "de", "aib_tau1", "mle")),
         Study("regression", tuple(RegressionScenario(*c) for c in CELLS), (*_PRIORS, "de", "mle")),
         Study("regression-wide", tuple(RotatedScenario(*c) for c in CELLS), (*_PRIORS, "de")),
+        *(
+            Study(
+                f"covariance-{structure}",
+                tuple(CovarianceScenario(*cell, structure=structure) for cell in CELLS),
+                (*_PRIORS, "mle"),
+                datasets=2000,
+            )
+            for structure in STRUCTURES
+        ),
     )
 }

@@ -44,7 +44,9 @@ class Outcome:
 
     @classmethod
     def _summarise(cls, fit: "Fit", draws: dict[str, Array], truth: Array, problem: str) -> Self:
-        hyper = {key: values.ravel() for key, values in fit.hyper.items()}
+        hyper = {key: values.ravel() for key, values in fit.hyper.items() if values.ndim == 2}
+        if "sd" in fit.hyper:
+            hyper["sigma"] = fit.hyper["sd"].mean(axis=2).ravel()
         summaries = hyper_summaries(hyper, np.full(hyper["tau"].size, 1 / hyper["tau"].size))
         summaries["tau"] = float(np.median(hyper["tau"]))
         if "log_lambda" in draws:

@@ -9,7 +9,7 @@ import pandas as pd
 from aibviz.studies.catalogue import STUDIES
 
 SEED = 0
-MOST_DATASETS = 200
+MOST_DATASETS = 100
 _FOLDER = Path(__file__).parent / "results"
 
 

@@ -1,0 +1,49 @@
+"""Mean-variance weights w = Sigma^-1 mu, with a shrinkage prior on their risk-scaled values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aibviz.models.chains import Run, Trace, last, run_chains
+from aibviz.models.columns import full_rank
+from aibviz.models.fit import Fit
+from aibviz.models.inputs import global_scale, normal_mixture, scale_draws
+from aibviz.models.memory import require_room
+from aibviz.models.stored import Stored
+from aibviz.priors import Prior
+from aibviz.samplers.portfolio import PortfolioSampler
+
+
+def fit_portfolio(returns: ArrayLike, prior: Prior | str = "aib", **options: Any) -> Fit:
+    """Weights at risk aversion 1 from excess returns, (months, assets); see `stream_portfolio`."""
+    return last(stream_portfolio(returns, prior, **options))
+
+
+def stream_portfolio(
+    returns: ArrayLike,
+    prior: Prior | str = "aib",
+    *,
+    tau: float | None = None,
+    tau_scale: float | None = None,
+    **length: Any,
+) -> Iterator[Fit]:
+    """`fit_portfolio`, yielding the fit so far after each chunk of draws."""
+    run, prior = Run(**length), normal_mixture(prior)
+    values, sd, names = full_rank("returns", returns, "(months, assets)")
+    require_room(6.0 * run.chains * run.kept * len(names), "ask for fewer draws or chains")
+    tau, tau_scale = global_scale(tau, tau_scale)
+    sampler = PortfolioSampler(
+        prior, tau, tau_scale, len(values), values.sum(axis=0), values.T @ values
+    )
+    covariance = np.atleast_2d(np.cov(values.T, ddof=0))
+    plug_in = np.linalg.solve(covariance, values.mean(axis=0)) / sd
+
+    def assemble(trace: Trace) -> Fit:
+        hyper, learned = scale_draws(prior, tau, trace["hyper"][..., 0], trace["hyper"][..., 1:])
+        stored = Stored(trace["theta"] / sd, trace["log_lambda"], lambda *at: trace["kappa"][at])
+        acceptance = {"joint": float(trace["accepted"].mean())}
+        return Fit("portfolio", prior, names, plug_in, hyper, learned, stored, acceptance)
+
+    return run_chains(sampler, run, assemble)

@@ -1,0 +1,200 @@
+"""Portfolio weights: r ~ N(Sigma w, Sigma), with a shrinkage prior on S w, S^2 = diag(Sigma).
+
+Given Sigma this is a regression. But the data pin Sigma w, so the two also move together: w is
+proposed with all of Sigma integrated out but chi = w'Psi w / w'Sigma w, and Sigma is drawn to fit.
+Psi is the sum of r r' plus diag(A).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from aibviz.arrays import Array
+from aibviz.samplers.blas import (
+    add_multiple,
+    assign,
+    cholesky,
+    dot,
+    gram,
+    inverse_diagonal,
+    solve_rows,
+)
+from aibviz.samplers.collapsed import Chain, CollapsedSampler
+from aibviz.samplers.covariance import draw_scales_of_wishart, factor_with
+from aibviz.samplers.evidence import TALL, Evidence, Factor, draw_standardised, new_factor, refresh
+from aibviz.samplers.jit import kernel
+from aibviz.samplers.scales import Scales, update_scales
+
+_JOINT_MOVES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class PortfolioSampler(CollapsedSampler):
+    months: int
+    total: Array  # the sum of r
+    products: Array  # the sum of r r'
+
+    @property
+    def precisions(self) -> Array:
+        return np.full(len(self.total), float(self.months))
+
+    @property
+    def cost(self) -> float:
+        return 3e-5 + 2e-6 * len(self.total) + 2e-9 * len(self.total) ** 3
+
+    def start_rest(self, rng: Generator, scales: Scales) -> tuple[Array, Array]:
+        """Sigma and A."""
+        covariance = (self.products - np.outer(self.total, self.total) / self.months) / self.months
+        return covariance * math.exp(rng.uniform(-0.3, 0.3)), 1 / np.linalg.inv(
+            covariance
+        ).diagonal()
+
+    def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
+        covariance, A = chain.rest
+        drawn = _run(
+            rng, self.months, self.total, self.products, chain.scales, covariance, A, gains
+        )
+        return dict(zip(("hyper", "log_lambda", "theta", "kappa", "accepted"), drawn, strict=True))
+
+
+@kernel
+def _run(
+    rng: Generator,
+    months: int,
+    total: Array,
+    products: Array,
+    state: Scales,
+    covariance: Array,
+    A: Array,
+    gains: Array,
+) -> tuple[Array, Array, Array, Array, Array]:
+    draws, p = len(gains), len(total)
+    hyper, u, accepted = np.empty((draws, 3)), np.empty((draws, p)), np.zeros(draws)
+    w, kappa, unit, diagonal = np.empty((draws, p)), np.empty((draws, p)), np.empty(p), np.empty(p)
+    evidence = Evidence(TALL, np.empty((p, p)), np.empty(p), np.full(p, 1.0 * months), 0.0, 0.0)
+    factor, spare = new_factor(evidence), new_factor(evidence)
+    for d in range(draws):
+        _load(evidence, covariance, months, total, covariance)
+        factor, spare = update_scales(rng, evidence, state, factor, spare, 1.0, gains[d])
+        draw_standardised(rng, factor, 1.0, unit)
+        inverse_diagonal(factor.triangle, kappa[d])
+        assign(w[d], _weights(unit, state.v, covariance))
+        assign(hyper[d], state.hyper)
+        assign(u[d], state.u)
+
+        triangle = covariance.copy()
+        cholesky(triangle)
+        inverse_diagonal(triangle, diagonal)
+        draw_scales_of_wishart(rng, diagonal, A)
+        psi, root = products.copy(), factor_with(products, A)
+        for j in range(p):
+            psi[j, j] += A[j]
+        for _ in range(_JOINT_MOVES):
+            moved = _move_jointly(
+                rng, months, total, psi, root, state.v, unit, covariance, evidence, spare
+            )
+            accepted[d] += moved / _JOINT_MOVES
+    return hyper, u, w, kappa, accepted
+
+
+@kernel
+def _move_jointly(
+    rng: Generator, months: int, total: Array, psi: Array, root: Array, v: Array, unit: Array,
+    covariance: Array, evidence: Evidence, factor: Factor,
+) -> bool:  # fmt: skip
+    """`unit` is S w / sqrt(v). It and `covariance` change in place if the move is accepted."""
+    degrees, p = months + 2, len(v)
+    along = _direction(_weights(unit, v, covariance))
+    if dot(along, along):
+        chi = _quadratic(psi, along) / _quadratic(covariance, along)
+    else:
+        chi = 2 * rng.standard_gamma(degrees / 2)
+    new_chi = chi * math.exp(1.5 * rng.standard_normal() / math.sqrt(degrees))
+    odds = (degrees * math.log(new_chi / chi) - new_chi + chi) / 2
+
+    new_unit = np.empty(p)
+    _load(evidence, psi, months / new_chi, total, covariance)
+    odds += refresh(evidence, v, factor)
+    draw_standardised(rng, factor, 1.0, new_unit)
+    new = _inverse_wishart(rng, root, months + p + 1)
+    along = _direction(_weights(new_unit, v, covariance))
+    if dot(along, along):  # give w'Sigma w its value, and keep the rest of the draw
+        variance, pulled = _quadratic(new, along), np.empty(p)
+        for j in range(p):
+            pulled[j] = dot(new[j], along)
+        change = (_quadratic(psi, along) / new_chi - variance) / variance**2
+        for j in range(p):
+            add_multiple(new[j], change * pulled[j], pulled)
+    _load(evidence, psi, months / chi, total, new)
+    odds -= refresh(evidence, v, factor)
+
+    for j in range(p):  # the prior of w depends on S, for this move and for its reverse
+        ratio = new[j, j] / covariance[j, j]
+        odds += math.log(ratio) - (ratio - 1) * (unit[j] ** 2 + new_unit[j] ** 2) / 2
+        new_unit[j] *= math.sqrt(ratio)
+    if not (math.isfinite(odds) and odds + rng.standard_exponential() > 0):
+        return False
+    assign(unit, new_unit)
+    assign(covariance.reshape(-1), new.reshape(-1))
+    return True
+
+
+@kernel
+def _load(evidence: Evidence, matrix: Array, times: float, total: Array, covariance: Array) -> None:
+    """The regression for S w, when w has the Gram matrix `times` x `matrix`."""
+    inverse = evidence.vector
+    for i in range(len(total)):
+        inverse[i] = covariance[i, i] ** -0.5
+    for i in range(len(total)):
+        for j in range(len(total)):
+            evidence.matrix[i, j] = times * inverse[i] * inverse[j] * matrix[i, j]
+    for i in range(len(total)):
+        inverse[i] *= total[i]
+
+
+@kernel
+def _inverse_wishart(rng: Generator, root: Array, degrees: int) -> Array:
+    """With the scale root'root, by Bartlett's decomposition."""
+    p = len(root)
+    bartlett, rows, result = np.zeros((p, p)), np.empty((p, p)), np.empty((p, p))
+    for i in range(p):
+        bartlett[i, i] = math.sqrt(2 * rng.standard_gamma((degrees - i) / 2))
+        for j in range(p):
+            rows[j, i] = root[i, j]
+            if j > i:
+                bartlett[i, j] = rng.standard_normal()
+    solve_rows(bartlett, rows)
+    gram(rows, True, result)
+    for i in range(p):
+        for j in range(i):
+            result[i, j] = result[j, i]
+    return result
+
+
+@kernel
+def _weights(unit: Array, v: Array, covariance: Array) -> Array:
+    w = np.empty(len(v))
+    for j in range(len(v)):
+        w[j] = unit[j] * math.sqrt(v[j] / covariance[j, j])
+    return w
+
+
+@kernel
+def _direction(w: Array) -> Array:
+    """Rescaled in place, so that tiny weights keep their direction when squared."""
+    largest = 1e-290
+    for value in w:
+        largest = max(largest, abs(value))
+    for j in range(len(w)):
+        w[j] /= largest
+    return w
+
+
+@kernel
+def _quadratic(matrix: Array, x: Array) -> float:
+    total = 0.0
+    for j in range(len(x)):
+        total += x[j] * dot(matrix[j], x)
+    return total

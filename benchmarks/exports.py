@@ -66,7 +66,12 @@ def in_stan(code, y):
         path = Path(folder) / "prior.stan"
         path.write_text(observing(code, len(y), f"{y.tolist()}' ~ normal(theta, 1);"))
         fit = CmdStanModel(stan_file=path, cpp_options={"O": 0}).sample(
-            {"p": len(y)}, chains=1, iter_sampling=DRAWS, adapt_delta=0.95, seed=1, show_progress=False
+            {"p": len(y)},
+            chains=1,
+            iter_sampling=DRAWS,
+            adapt_delta=0.95,
+            seed=1,
+            show_progress=False,
         )
         return fit.stan_variable("theta"), fit.divergences.sum()
 

@@ -20,10 +20,16 @@ from functools import partial
 import arviz
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 import aibviz
+from aibviz.data import builtin
+from aibviz.studies.covariance import CovarianceScenario
+from aibviz.studies.regression import RegressionScenario
 from aibviz.studies.scenarios import Scenario
 from benchmarks import nuts_peers
+from benchmarks.covariance_peers import Covariance, Portfolio
+from benchmarks.nuts_peers import Model
 
 KEYS = ("theta", "tau", "sigma", "M", "N")
 
@@ -57,7 +63,7 @@ def forget_tables():
 def ours(fit, seed):
     """A default call, with nothing remembered from an earlier one but the compiled code."""
     start = time.process_time()
-    fit(seed=seed, threads=1, draws=10).draws["theta"]
+    fit(seed=seed, threads=1, draws=10, warmup=0).draws["theta"]
     compiled = time.process_time() - start
     forget_tables()
     start = time.process_time()
@@ -72,17 +78,61 @@ def theirs(run, seed):
     return Result(draws, fit.sample_seconds, fit.compile_seconds)
 
 
-def peers(*arguments, **options):
+def peers(model, warmup=500, draws=2000):
     runs = {"numpyro": nuts_peers.run_numpyro, "nutpie": nuts_peers.run_nutpie}
-    return {name: partial(run, *arguments, **options) for name, run in runs.items()}
+    return {name: partial(run, model, warmup=warmup, draws=draws) for name, run in runs.items()}
 
 
-def means(p, peer_draws, prior, seed):
+def means(p, length, prior, seed):
     y = Scenario(4, 20, p).simulate(seed).y
-    return partial(aibviz.fit_means, y, prior), peers(y.T, None, prior, draws=peer_draws)
+    return partial(aibviz.fit_means, y, prior), peers(Model(y.T, None, prior), *length)
 
 
-WORKLOADS = {"means-100": partial(means, 100, 2000)}
+def regression(X, y, length, prior):
+    """The peers have no intercept and a tau_scale of 1, so they get the data rotated into the
+    n - 1 centred dimensions and scaled to match our defaults."""
+    X = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
+    X, rotation = X / np.linalg.norm(X), linalg.helmert(len(y))
+    fit = partial(aibviz.fit_regression, X, y, prior, standardize=False)
+    return fit, peers(Model(rotation @ y, rotation @ X, prior), *length)
+
+
+def simulated(scenario, length, prior, seed):
+    data = scenario.simulate(seed)
+    return regression(data.X, data.y, length, prior)
+
+
+def tecator(prior, seed):
+    table = builtin.tecator().to_numpy()[: builtin.TECATOR_TRAINING]
+    return regression(table[:, :100], table[:, 100], (300, 500), prior)
+
+
+def covariance(p, n, length, prior, seed):
+    Y = CovarianceScenario(4, 20, p, n, "exchangeable").simulate(seed).Y
+    return partial(aibviz.fit_multivariate, Y, prior), peers(Covariance(Y, None, prior), *length)
+
+
+def portfolio(prior, seed):
+    """120 months of 28 assets that share three factors, with mean returns like stocks'."""
+    rng = np.random.default_rng(seed)
+    loadings = rng.normal([1, 0.5, 0.3], [0.1, 0.5, 0.4], (28, 3))
+    factors = rng.normal([0.005, 0.002, 0.004], [0.045, 0.03, 0.03], (120, 3))
+    returns = factors @ loadings.T + rng.normal(0, 0.015, (120, 28))
+    fit = partial(aibviz.fit_portfolio, returns, prior)
+    return fit, peers(Portfolio(returns, None, prior), 300, 500)
+
+
+# The peers' warm-up and draws are cut short where a full run would take them many minutes.
+WORKLOADS = {
+    "means-100": partial(means, 100, ()),
+    "means-10000": partial(means, 10_000, (100, 100)),
+    "regression-50": partial(simulated, RegressionScenario(4, 20), ()),
+    "regression-1000": partial(simulated, RegressionScenario(7, 1, 1000), (100, 100)),
+    "tecator": tecator,
+    "covariance-5": partial(covariance, 5, 20, ()),
+    "covariance-50": partial(covariance, 50, 150, (500, 1000)),
+    "portfolio": portfolio,
+}
 
 
 def compare(workload, prior, seed):
@@ -110,10 +160,11 @@ def compare(workload, prior, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
+    parser.add_argument("--priors", nargs="+", default=["hs", "aib"])
     parser.add_argument("--seeds", type=int, default=3)
     options, rows = parser.parse_args(), []
     for workload in options.workloads:
-        for prior in ("hs", "aib"):
+        for prior in options.priors:
             for seed in range(1, options.seeds + 1):
                 rows.append(compare(workload, prior, seed))
                 print(pd.DataFrame(rows[-1:]).round(2).to_string(index=False), file=sys.stderr)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -15,7 +16,7 @@ from aibviz.models.threads import in_threads
 from aibviz.samplers.conditionals import draw_coordinates
 from aibviz.samplers.means import MeansModel
 
-_BLOCK_NUMBERS = 4_000_000  # draws x coordinates made at once
+_BLOCK_NUMBERS = 2_000_000  # draws x coordinates made at once
 _SAMPLE = 2**31  # a stream of random numbers that no block uses
 
 
@@ -40,7 +41,9 @@ class _Block:
             return 1.0 * (w > -np.inf)
         log_tau, _, target, _ = self.owner.model.unpack(self.points[:, None])
         if key == "theta":
-            return self.owner.unit * theta + (self.owner.centre + self.owner.unit * target)
+            theta = self.owner.unit * theta
+            theta += self.owner.centre + self.owner.unit * target
+            return theta
         return special.expit(-w) if key == "kappa" else w - 2 * (log_tau - np.log(self.c))
 
     def moments(self) -> Array:
@@ -78,7 +81,7 @@ class OnDemand:
         require_room(np.prod(shape, dtype=float), advice)
         out = np.empty((shape[0] * shape[1], shape[2]))
 
-        def fill(block: _Block, columns: slice) -> None:
+        def fill(block: _Block, columns: Any) -> None:
             out[:, columns] = block[key]
 
         self._each_block(self.model.x, self.model.c, fill)
@@ -97,12 +100,14 @@ class OnDemand:
         mean, sd = self._per_coordinate(_Block.moments).T
         return mean, sd
 
-    def _each_block(self, x: Array, c: Array, work: Callable[[_Block, slice], object]) -> list:
+    def _each_block(self, x: Array, c: Array, work: Callable[[_Block, Any], object]) -> list:
         points = self._pooled
         width = max(1, _BLOCK_NUMBERS // len(points))
 
+        order = c.argsort(kind="stable") if np.ptp(c) else None  # like errors share their nodes
+
         def one(first: int) -> object:
-            columns = slice(first, first + width)
+            columns = slice(first, first + width) if order is None else order[first : first + width]
             return work(_Block(self, x[columns], c[columns], points, (first,)), columns)
 
         return in_threads(one, range(0, len(x), width), self.run.workers if len(x) > width else 1)
@@ -127,6 +132,7 @@ class OnDemand:
         at_c = model.c if direct else c[nodes // len(z)]
         at_x = model.x if direct else z[nodes % len(z)] * at_c
         values = np.vstack(self._each_block(at_x, at_c, lambda block, _: of(block)))
+        values = values[at_c.argsort(kind="stable").argsort()]
         if direct:
             return values
         result = np.zeros((len(model.x), values.shape[1]))

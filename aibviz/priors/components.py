@@ -71,14 +71,20 @@ class Uniform(Component):
         return np.where(np.abs(theta) <= np.exp(w / 2), -w / 2 - math.log(2), -np.inf)
 
     def marginal_logpdf(self, y: Array, w: Array) -> Array:
-        top, _, heights, width = _below_edge(y, w)
-        return np.log(heights.sum(-1) * width) - (top - np.abs(y)) ** 2 / 2 - LOG_2PI / 2
+        edge, size = np.exp(w / 2), np.abs(y)
+        high, low = special.log_ndtr(edge - size), special.log_ndtr(-edge - size)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            wide = high + np.log(-np.expm1(low - high) / (2 * edge))
+        narrow = ((edge * size) ** 2 - edge**2) / 6 - (LOG_2PI + size**2) / 2
+        return np.where(edge * (1 + size) < 0.01, narrow, wide)
 
     def moments(self, y: Array, w: Array) -> tuple[Array, Array]:
-        top, gaps, heights, _ = _below_edge(y, w)
-        weights = heights / heights.sum(-1, keepdims=True)
-        mean = np.vecdot(weights, gaps)
-        return np.sign(y) * (top - mean), np.vecdot(weights, (gaps - mean[..., None]) ** 2)
+        y, w = np.broadcast_arrays(y, w)
+        (mean, variance), slab = np.zeros((2, *y.shape)), w > -np.inf
+        top, gaps, weights = _below_edge(np.abs(y[slab]), np.exp(w[slab] / 2))
+        gap = np.vecdot(weights, gaps)
+        mean[slab], variance[slab] = top - gap, np.vecdot(weights, (gaps - gap[:, None]) ** 2)
+        return np.sign(y) * mean, variance
 
     def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:
         edge = np.exp(np.maximum(w, -40) / 2)
@@ -94,20 +100,18 @@ class Uniform(Component):
         return np.where(y < 0, -1, 1) * np.clip(theta, -edge, edge)
 
 
-def _below_edge(y: Array, w: Array) -> tuple[Array, Array, Array, Array]:
-    """Gauss-Legendre nodes over the part of the slab that matters given |y|.
+def _below_edge(size: Array, edge: Array) -> tuple[Array, Array, Array]:
+    """Gauss-Legendre nodes over the part of the slab that matters given |y| = size.
 
-    The closed forms cancel when the slab is narrow or y is far beyond it. Returns the top of that
-    part, the nodes' distances below it, their weights, and the part's share of the slab.
+    The closed forms cancel when the slab is narrow or y is far beyond it. Returns the mode, the
+    nodes' distances below it, and their weights.
     """
-    edge, size = np.exp(w / 2), np.abs(y)
     top, beyond = np.minimum(edge, size), np.maximum(size - edge, 0)
     above = np.minimum(edge - top, 9.0)
     below = np.minimum(edge + top, 81 / (beyond + np.hypot(beyond, 9)))
-    gaps = (above + below)[..., None] * (_NODES + 1) / 2 - above[..., None]
-    heights = _WEIGHTS / 2 * np.exp(-gaps * (gaps / 2 + beyond[..., None]))
-    share = np.divide(above + below, 2 * edge, out=np.ones(top.shape), where=edge > 0)
-    return top, gaps, heights, share
+    gaps = (above + below)[:, None] * (_NODES + 1) / 2 - above[:, None]
+    heights = _WEIGHTS * np.exp(-gaps * (gaps / 2 + beyond[:, None]))
+    return top, gaps, heights / heights.sum(axis=1, keepdims=True)
 
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)

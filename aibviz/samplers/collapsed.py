@@ -52,7 +52,7 @@ class CollapsedSampler:
 
     @property
     def warmup(self) -> int:
-        return 300
+        return 200
 
     @property
     def chunk(self) -> int:

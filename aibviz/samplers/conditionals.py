@@ -18,7 +18,7 @@ from aibviz.samplers.marginals import MARGIN, conditional_steps
 
 _FINEST_STEP = 0.05
 _LEVEL_WIDTH = 0.4  # coordinates whose log standard errors are this close share their nodes
-_BINS, _BINS_PER_ROOT, _TRIES = 256, 6.0, 6
+_BINS, _BINS_PER_ROOT, _TRIES = 256, 5.0, 8
 _DRAWS_AT_ONCE = 250
 
 
@@ -112,13 +112,18 @@ def _draw_alone(rng: Generator, prior: Prior, z: Array, tau: Array) -> Array:
 @njit(nogil=True, cache=True, inline="always")
 def _accumulate(out: Array) -> None:
     """Turn log weights into cumulative weights."""
-    top, total = -np.inf, 0.0
+    top = -np.inf
     for value in out:
         top = max(top, value)
     for j in range(len(out)):
-        if out[j] > top - 30:
-            total += math.exp(out[j] - top)
-        out[j] = total
+        # exp(x) as exp(x / 256)^256, good to 1e-7: unlike numba's exp, this loop vectorises.
+        x = max(out[j] - top, -40.0) / 256
+        power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x / 720)))))
+        for _ in range(8):
+            power *= power
+        out[j] = power
+    for j in range(1, len(out)):
+        out[j] += out[j - 1]
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -129,7 +134,7 @@ def _pick(cumulative: Array, row: int, uniform: float) -> int:
     return count
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"arcp", "contract"})
 def _draw(
     rng: Generator, nodes: Array, base: Array, kappa: Array, kept: Array, members: np.ndarray,
     x: Array, noise: Array, target: Array, scale: Array, w_out: Array, theta_out: Array,
@@ -145,6 +150,7 @@ def _draw(
         for i in members:
             z, extra = (x[i] - target[d]) / scale[d], noise[i] - 1
             k = int(min(_BINS_PER_ROOT * math.sqrt(abs(z) * inverse_se[i]), _BINS - 1))
+            k *= k >= _BINS_PER_ROOT  # one table serves every |z| below 1
             floor = (k / _BINS_PER_ROOT) ** 4
             if filled[k] != d:
                 filled[k] = d

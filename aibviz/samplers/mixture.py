@@ -11,7 +11,7 @@ from aibviz.arrays import Array, normalise
 
 DEGREES = 8.0  # polynomial tails dominate the exponential tails of log tau and logit N
 _DEFENSIVE_SHARE, _DEFENSIVE_SPREAD = 0.03, 3.0
-_POINTS_PER_COMPONENT, _MAX_COMPONENTS, _EM_STEPS = 25, 16, 8
+_POINTS_PER_COMPONENT, _MAX_COMPONENTS, _EM_STEPS = 25, 16, 6
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ def update_scales(
         if accepted:
             factor, spare, loglik = spare, factor, proposed
             assign(state.hyper, hyper)
-            assign(state.law.reshape(-1), law.reshape(-1))
+            if state.steps[1, 1]:
+                assign(state.law.reshape(-1), law.reshape(-1))
             assign(state.u, u)
             assign(state.v, v)
 
@@ -104,9 +105,11 @@ def _wander(rng: Generator, state: Scales, threshold: float) -> tuple[Array, Arr
     current = -np.inf
     for step in range(21 if adaptive else 12):  # the first only scores where the walk begins
         length = math.exp(0.5 - 2.2 * rng.random()) if step else 0.0
-        assign(new, hyper)
+        new[0], new[1], new[2] = hyper[0], hyper[1], hyper[2]
         for k in range(3 if adaptive else 1):
-            add_multiple(new, length * rng.standard_normal(), state.steps[:, k])
+            move = length * rng.standard_normal()
+            for i in range(k, 3):
+                new[i] += move * state.steps[i, k]
         proposed = _log_prior(new, state.hyperprior)
         if proposed == -np.inf:
             continue

@@ -156,16 +156,23 @@ def _halve(work: Array, spans: np.ndarray, level: int, j: int, v: Array, order: 
         order[size], size = k + shift, size + 1
     order[size] = stop + shift
     for a in range(size):
-        for b in range(a, size + 1):
-            work[child, a, b] = work[level, min(order[a], order[b]), max(order[a], order[b])]
-    for k in range(spans[child, 2]):
-        weight = 1 / (1 / v[order[k] - shift] + max(work[child, k, k], 0.0))
-        for a in range(k + 1, size):
-            pull = weight * work[child, k, a]
-            if pull * work[child, k, a] < 1e-28 * work[child, a, a]:
-                continue  # orthogonal columns
+        one = np.uint64(order[a])
+        for b in range(np.uint64(a), np.uint64(size + 1)):
+            other = np.uint64(order[b])
+            work[child, a, b] = work[level, min(one, other), max(one, other)]
+    dropped, rows, weights = spans[child, 2], work[child], work[child, -1]
+    for a in range(size):
+        pivots = min(a, dropped)
+        for k in range(0, pivots, 4):  # four at a time, as the rows are short; spares count as 0
+            l, m, n = min(k + 1, pivots - 1), min(k + 2, pivots - 1), min(k + 3, pivots - 1)  # noqa: E741
+            by_k, by_l = weights[k] * rows[k, a], weights[l] * rows[l, a] * (l > k)
+            by_m, by_n = weights[m] * rows[m, a] * (m > l), weights[n] * rows[n, a] * (n > m)
             for b in range(np.uint64(a), np.uint64(size + 1)):  # unsigned, so that it vectorises
-                work[child, a, b] -= pull * work[child, k, b]
+                rows[a, b] -= (
+                    by_k * rows[k, b] + by_l * rows[l, b] + by_m * rows[m, b] + by_n * rows[n, b]
+                )
+        if a < dropped:
+            weights[a] = 1 / (1 / v[order[a] - shift] + max(rows[a, a], 0.0))
 
 
 @kernel

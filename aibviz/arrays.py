@@ -16,14 +16,14 @@ def softplus(x: Any) -> Array:
     return np.maximum(x, 0.0) + np.log1p(np.exp(-np.abs(x)))
 
 
-def normalise(log_weights: Array) -> tuple[Array, Array]:
-    """The weights scaled to sum to one along the last axis, and the log of their sum."""
-    top = log_weights.max(axis=-1, keepdims=True)
+def normalise(log_weights: Array, axis: int = -1) -> tuple[Array, Array]:
+    """The weights scaled to sum to one along the axis, and the log of their sum."""
+    top = log_weights.max(axis=axis, keepdims=True)
     top = np.where(np.isfinite(top), top, 0.0)
     weights = np.exp(log_weights - top)
-    total = weights.sum(axis=-1, keepdims=True)
+    total = weights.sum(axis=axis, keepdims=True)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return weights / total, (top + np.log(total))[..., 0]
+        return weights / total, (top + np.log(total)).squeeze(axis)
 
 
 def log_gamma_draws(rng: np.random.Generator, shape: Any, size: Any) -> Array:

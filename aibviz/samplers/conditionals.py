@@ -10,9 +10,8 @@ from dataclasses import replace
 import numpy as np
 from numba import njit
 from numpy.random import Generator
-from scipy import special
 
-from aibviz.arrays import Array, softplus
+from aibviz.arrays import Array
 from aibviz.priors import AdaptivePrior, Prior
 from aibviz.samplers.marginals import MARGIN, conditional_steps
 
@@ -43,8 +42,7 @@ def draw_coordinates(
                     rng, prior, s[rows], shapes[rows], sizes[smooth].max(), step
                 )
                 _draw(
-                    rng, nodes, masses - softplus(nodes) / 2, special.expit(-nodes),
-                    special.expit(nodes), shared, x, (c / unit) ** 2,
+                    rng, nodes, masses, shared, x, (c / unit) ** 2,
                     np.ascontiguousarray(target[rows]), scale[rows], w[rows], theta[rows],
                 )  # fmt: skip
             if alone.size:
@@ -136,8 +134,8 @@ def _pick(cumulative: Array, row: int, uniform: float) -> int:
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath={"arcp", "contract"})
 def _draw(
-    rng: Generator, nodes: Array, base: Array, kappa: Array, kept: Array, members: np.ndarray,
-    x: Array, noise: Array, target: Array, scale: Array, w_out: Array, theta_out: Array,
+    rng: Generator, nodes: Array, masses: Array, members: np.ndarray, x: Array, noise: Array,
+    target: Array, scale: Array, w_out: Array, theta_out: Array,
 ) -> None:  # fmt: skip
     """Rejection sampling: coordinates of similar size share the table of a slightly smaller one.
 
@@ -146,7 +144,12 @@ def _draw(
     count = nodes.shape[1]
     tables, filled = np.empty((_BINS + 1, count)), np.full(_BINS, -1)
     log_noise, inverse_se = np.log(noise), 1 / np.sqrt(noise)
+    base, kappa, kept = np.empty(count), np.empty(count), np.empty(count)
     for d in range(len(nodes)):
+        for j in range(count):
+            v = math.exp(nodes[d, j])
+            kappa[j] = 1 / (1 + v)
+            base[j], kept[j] = masses[d, j] + math.log(kappa[j]) / 2, v * kappa[j]
         for i in members:
             z, extra = (x[i] - target[d]) / scale[d], noise[i] - 1
             k = int(min(_BINS_PER_ROOT * math.sqrt(abs(z) * inverse_se[i]), _BINS - 1))
@@ -155,21 +158,21 @@ def _draw(
             if filled[k] != d:
                 filled[k] = d
                 for j in range(count):
-                    tables[k, j] = base[d, j] - kappa[d, j] * floor / 2
+                    tables[k, j] = base[j] - kappa[j] * floor / 2
                 _accumulate(tables[k])
             for _ in range(_TRIES):
                 j = _pick(tables, k, rng.random())
-                ratio = 1 + extra * kappa[d, j]
-                cost = kappa[d, j] * (z * z / ratio - floor) + (math.log(ratio) if extra else 0.0)
+                ratio = 1 + extra * kappa[j]
+                cost = kappa[j] * (z * z / ratio - floor) + (math.log(ratio) if extra else 0.0)
                 if 2 * rng.standard_exponential() >= cost:
                     break
             else:
                 for j in range(count):
-                    ratio = 1 + extra * kappa[d, j]
-                    tables[-1, j] = base[d, j] - (kappa[d, j] * z * z / ratio + math.log(ratio)) / 2
+                    ratio = 1 + extra * kappa[j]
+                    tables[-1, j] = base[j] - (kappa[j] * z * z / ratio + math.log(ratio)) / 2
                 _accumulate(tables[-1])
                 j = _pick(tables, _BINS, rng.random())
-            share = kept[d, j] / (1 + extra * kappa[d, j])
+            share = kept[j] / (1 + extra * kappa[j])
             w_out[d, i] = nodes[d, j] - log_noise[i]
             sd = math.sqrt(share * noise[i])
             theta_out[d, i] = scale[d] * (share * z + sd * rng.standard_normal())

@@ -32,7 +32,7 @@ class Axis:
     @classmethod
     def reaching(cls, largest: float, level: int) -> Self:
         needed = math.asinh(largest / KNEE) / cls(level, 0).spacing + 4
-        return cls(level, 16 * math.ceil(needed / 16))
+        return cls(level, 32 * math.ceil(needed / 32))
 
     @property
     def spacing(self) -> float:
@@ -110,8 +110,13 @@ def _fixed_block(prior: Prior, axis: Axis, block: int) -> Array:
         table = np.logaddexp(table, math.log(weight) + NORMAL.marginal_logpdf(axis.z, s + place))
 
     # Light tails meet a large z in a peak too sharp, or too low, for the shared lattice.
-    bend = (masses[:, 1:-1] * np.abs(np.diff(log_masses, 2)) ** 3) @ kernel[1:-1]
-    bend += masses[:, 1:-1] @ (kernel[1:-1] * np.abs(np.diff(log_kernel, 2, axis=0)) ** 3)
+    bend = (masses[:, 1:-1] * _cubed_bend(log_masses)) @ kernel[1:-1]
+    bend += masses[:, 1:-1] @ (kernel[1:-1] * _cubed_bend(log_kernel.T).T)
     rows, columns = np.nonzero((marginal < _UNDERFLOW) | (bend > 1.5 * marginal))
     table[rows, columns] = prior.marginal_logpdf(axis.z[columns], np.exp(s[rows, 0] / 2))
     return table
+
+
+def _cubed_bend(logs: Array) -> Array:
+    bend = np.abs(np.diff(logs, 2))
+    return bend * bend * bend

@@ -36,7 +36,7 @@ class Mixture:
 
     def logpdf(self, points: Array) -> Array:
         """Up to a constant that depends only on the dimension."""
-        return normalise(self._terms(self._gaps(points)).T)[1]
+        return normalise(self._terms(self._gaps(points)), axis=0)[1]
 
     def _gaps(self, points: Array) -> Array:
         return np.ascontiguousarray(points.T) - self.means[:, :, None]
@@ -45,7 +45,7 @@ class Mixture:
         white = self._whiteners @ gaps
         distance = np.einsum("kdn,kdn->kn", white, white)
         heights = np.log(self.weights * self._whiteners.diagonal(axis1=1, axis2=2).prod(axis=1))
-        return heights[:, None] - (DEGREES + gaps.shape[1]) / 2 * np.log1p(distance / DEGREES)
+        return heights[:, None] - (DEGREES + gaps.shape[1]) / 2 * np.log(1 + distance / DEGREES)
 
     @classmethod
     def fit(cls, points: Array, weights: Array, rng: Generator) -> Self:
@@ -68,7 +68,7 @@ class Mixture:
     def _improve(self, points: Array, weights: Array, pull: float) -> Self:
         """One EM step; `pull` draws small components toward the average shape."""
         gaps = self._gaps(points)
-        shares = normalise(self._terms(gaps).T)[0].T * weights
+        shares = normalise(self._terms(gaps), axis=0)[0] * weights
         totals = shares.sum(axis=1) + 1e-12
         moves = (gaps @ shares[:, :, None]) / totals[:, None, None]
         gaps -= moves

@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from aibviz.data.download import download_french as download_french
+    from aibviz.data.french import load_french as load_french
+    from aibviz.data.returns import load_returns as load_returns
     from aibviz.models.fit import Fit as Fit
     from aibviz.models.means import fit_means as fit_means
     from aibviz.models.multivariate import fit_multivariate as fit_multivariate
@@ -21,11 +24,14 @@ _HOMES = {
     "Prior": "priors",
     "Scenario": "studies.scenarios",
     "Study": "studies.declaration",
+    "download_french": "data.download",
     "fit_means": "models.means",
     "fit_multivariate": "models.multivariate",
     "fit_portfolio": "models.portfolio",
     "fit_regression": "models.regression",
     "get_prior": "priors",
+    "load_french": "data.french",
+    "load_returns": "data.returns",
     "run_study": "studies.runner",
 }
 __all__ = list(_HOMES)

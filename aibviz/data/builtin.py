@@ -5,6 +5,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from aibviz.data import french, monthly
+
 EARLY_AT_BATS = 45
 TECATOR_TRAINING = 172
 
@@ -23,6 +25,19 @@ def baseball() -> pd.DataFrame:
 def diabetes() -> pd.DataFrame:
     """Ten measurements of 442 patients; the last column is the disease's progress a year on."""
     return _read("diabetes")
+
+
+def french_sample() -> pd.DataFrame:
+    """Nine size and value portfolios and the three factors, in the form of `load_french`.
+
+    The portfolios are the corners, edges and centre of the 5 x 5 grid, under the library's names.
+    """
+    table = _read("french_sample")
+    table.index = pd.PeriodIndex(table.pop("month"), freq="M")
+    factors = ["Mkt-RF", "SMB", "HML", french.RISK_FREE]
+    returns = french.excess_returns(table.drop(columns=factors), table[factors], [])
+    vintage = "Kenneth French's data library to 2017-03, as sampled by linearmodels."
+    return monthly.described(returns, vintage, [])
 
 
 def tecator() -> pd.DataFrame:

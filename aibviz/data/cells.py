@@ -64,6 +64,21 @@ def numbers(cells: Sequence[str], decimal: str) -> Array:
     return np.array([known[cell] for cell in cells], dtype=float)
 
 
+def checked_numbers(name: str, column: Sequence[str], lines: list[int], decimal: str) -> Array:
+    """A column's values, in which only a missing value may be no number."""
+    values = numbers(column, decimal)
+    for k in np.flatnonzero(np.isnan(values)).tolist():
+        if column[k].lower() not in MISSING_NUMBER:
+            is_word = any_number(column[k]) is None
+            fix = "name the column as text" if is_word else "set the other decimal mark"
+            fix += "" if k else ", or set the header line"
+            raise ValueError(
+                f"line {lines[k]} has {quoted(column[k])} in the number column {quoted(name)}; "
+                f"correct or empty the cell, or {fix}"
+            )
+    return values
+
+
 def find_decimal(
     columns: Iterable[Sequence[str]], lines: Sequence[int], delimiter: str | None
 ) -> str:

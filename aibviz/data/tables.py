@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from aibviz.arrays import Array
 from aibviz.data import cells
 from aibviz.data.grids import read_grid
 from aibviz.data.layout import Layout, find_layout
@@ -55,6 +54,7 @@ class Table:
     notes: tuple[str, ...] = ()  # what was skipped or decided
     description: str = ""
     sheets: tuple[str, ...] = ()  # all those of the workbook
+    percent_columns: tuple[str, ...] = ()  # written with percent signs, and read as fractions
 
 
 def read_table(content: bytes, options: ReadOptions = ReadOptions()) -> Table:  # noqa: B008
@@ -73,7 +73,9 @@ def read_table(content: bytes, options: ReadOptions = ReadOptions()) -> Table:  
         (column for name, column in columns.items() if name in numeric), lines, grid.delimiter
     )
     values = {
-        name: _numbers(name, column, lines, decimal) if name in numeric else _words(column)
+        name: cells.checked_numbers(name, column, lines, decimal)
+        if name in numeric
+        else _words(column)
         for name, column in columns.items()
     }
     frame = pd.DataFrame(values, index=index)
@@ -87,7 +89,7 @@ def read_table(content: bytes, options: ReadOptions = ReadOptions()) -> Table:  
         f"({len(numeric):,} of numbers, {len(columns) - len(numeric):,} of text) from "
         f"{grid.source}, with {header} and decimal {'points' if decimal == '.' else 'commas'}."
     )
-    return Table(frame, tuple(notes), description, grid.sheets)
+    return Table(frame, tuple(notes), description, grid.sheets, tuple(percent))
 
 
 def _named_columns(layout: Layout, notes: list[str]) -> tuple[Columns, str | None]:
@@ -151,20 +153,6 @@ def _holds_numbers(column: Sequence[str]) -> bool:
     if 2 * plain >= len(sample):
         return True
     return 2 * sum(cells.any_number(cell) is not None for cell in sample) >= len(sample)
-
-
-def _numbers(name: str, column: Sequence[str], lines: list[int], decimal: str) -> Array:
-    values = cells.numbers(column, decimal)
-    for k in np.flatnonzero(np.isnan(values)).tolist():
-        if column[k].lower() not in cells.MISSING_NUMBER:
-            is_word = cells.any_number(column[k]) is None
-            fix = "name the column as text" if is_word else "set the other decimal mark"
-            fix += "" if k else ", or set the header line"
-            raise ValueError(
-                f"line {lines[k]} has {quoted(column[k])} in the number column {quoted(name)}; "
-                f"correct or empty the cell, or {fix}"
-            )
-    return values
 
 
 def _words(column: Sequence[str]) -> pd.api.extensions.ExtensionArray:

@@ -1,0 +1,82 @@
+"""Fetch the 25 portfolios and the factors from Kenneth French's library, and keep a copy."""
+
+import hashlib
+import http.client
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import platformdirs
+
+from aibviz.data.french import load_french
+
+LIBRARY = "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/"
+FILES = ("25_Portfolios_5x5_CSV.zip", "F-F_Research_Data_Factors_CSV.zip")
+MAX_DOWNLOAD_BYTES = 10_000_000
+_PASSING = {401, 429, 500, 502, 503, 504}  # the library has answered 401 for a moment
+_PAUSES = (0.2, 1.0)  # seconds, before the second and third attempts
+
+
+def download_french(
+    base_url: str = LIBRARY, timeout: float = 30.0, refresh: bool = False
+) -> tuple[Path, Path]:
+    """The paths of the portfolios and factors files in the user's cache, for `load_french`.
+
+    They are fetched only if they are not there, or on `refresh`. It gives up once `timeout`
+    seconds have passed, or after a silence that long. A failure leaves the cache as it was.
+    """
+    base_url = base_url.rstrip("/") + "/"
+    source = hashlib.sha256(base_url.encode()).hexdigest()[:12]
+    folder = platformdirs.user_cache_path("aibviz") / f"french-{source}"
+    paths = folder / FILES[0], folder / FILES[1]
+    if not refresh and all(path.is_file() for path in paths):
+        return paths
+    deadline = time.monotonic() + timeout
+    try:
+        contents = [_fetch(base_url + name, deadline) for name in FILES]
+        load_french(*contents)
+    except (OSError, http.client.HTTPException, ValueError) as error:
+        raise ValueError(
+            f"could not download from Kenneth French's library ({getattr(error, 'reason', error)})"
+            f"; check the connection, or get {' and '.join(FILES)} in a browser and use those"
+        ) from None
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as staging:
+            for name, content in zip(FILES, contents, strict=True):
+                Path(staging, name).write_bytes(content)
+            for name in FILES:
+                Path(staging, name).replace(folder / name)
+    except OSError as error:
+        raise ValueError(f"cannot save the files in {folder}: {error.strerror}") from None
+    return paths
+
+
+def _fetch(url: str, deadline: float) -> bytes:
+    for pause in _PAUSES:
+        try:
+            return _fetch_once(url, deadline)
+        except urllib.error.HTTPError as error:
+            if error.code not in _PASSING:
+                raise
+        time.sleep(min(pause, _time_left(deadline)))
+    return _fetch_once(url, deadline)
+
+
+def _fetch_once(url: str, deadline: float) -> bytes:
+    content = bytearray()
+    with urllib.request.urlopen(url, timeout=_time_left(deadline)) as response:
+        while chunk := response.read1(65_536):
+            content += chunk
+            _time_left(deadline)
+            if len(content) > MAX_DOWNLOAD_BYTES:
+                raise ValueError(f"a file passes the limit of {MAX_DOWNLOAD_BYTES / 1e6:g} MB")
+    return bytes(content)
+
+
+def _time_left(deadline: float) -> float:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError("timed out")
+    return left

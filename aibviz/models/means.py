@@ -14,6 +14,7 @@ from aibviz.models.chains import Run, Trace, last, run_chains
 from aibviz.models.dissertation import SAMPLERS, Values, stream_dissertation
 from aibviz.models.fit import Fit
 from aibviz.models.inputs import column_names, global_scale, scale_draws
+from aibviz.models.memory import require_room
 from aibviz.models.on_demand import OnDemand
 from aibviz.models.threads import one_blas_thread
 from aibviz.priors import Prior, as_prior
@@ -62,6 +63,7 @@ def stream_means(
         return stream_dissertation(sampler, (means, model, centre, unit), names, run, steps, start)
     if steps is not None or start is not None:
         raise ValueError('steps and start need sampler="gibbs" or "collapsed"')
+    require_room(16.0 * run.chains * run.kept, "ask for fewer draws or chains")
     with one_blas_thread():
         kernel = integrated_sampler(model, run.generator(0))
 

@@ -1,0 +1,8 @@
+"""Reproduce every figure of docs/performance.md: `python -m benchmarks`. It takes over an hour."""
+
+import subprocess
+import sys
+
+for name in ("samplers", "study", "waits", "pages", "drag"):
+    print(f"\n== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -19,7 +19,8 @@ REGRESSION = (
 SHORT = "aibviz.fit_regression(X, y, 'hs', chains=1, warmup=50, draws=100)"
 TABLE = (
     "import pandas; from aibviz.data.tables import read_table; "
-    "content = pandas.DataFrame(rng.normal(size=({}, 20))).add_prefix('x').round(5).to_csv(index=False).encode()"
+    "table = pandas.DataFrame(rng.normal(size=({}, 20))).add_prefix('x'); "
+    "content = table.round(5).to_csv(index=False).encode()"
 )
 BACKTEST = (
     "from aibviz.data.builtin import french_sample; returns = french_sample(); "
@@ -62,7 +63,8 @@ rng = numpy.random.default_rng(7)
 {}
 began = time.perf_counter()
 {}
-print(f"{{time.perf_counter() - began:.2f}},{{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f}}")
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(f"{{time.perf_counter() - began:.2f}},{{peak:.0f}}")
 """
 STARTS = {
     "python alone": ["-c", "pass"],

@@ -41,7 +41,8 @@ class Design:
                 f"Dropped {len(values) - len(first)} duplicate rows: where the predictors can fit "
                 "every row exactly, a repeated row would prove that there is no noise."
             )
-            design = cls._centre(values[first], response[first], names, standardize, (note,))
+            if len(first) >= max(3, len(values) / 3):  # else the fit is exact for another reason
+                design = cls._centre(values[first], response[first], names, standardize, (note,))
         if design.is_improper:
             raise ValueError(
                 "the predictors fit the response exactly with rows to spare, so sigma's posterior "
@@ -62,6 +63,7 @@ class Design:
             notes = (*notes, f"Set aside as constant, with coefficient 0: {listed(names[~used])}.")
         x_mean, y_mean = X.mean(axis=0), float(y.mean())
         X, y = (X - x_mean)[:, used], y - y_mean
+        X, y = X - X.mean(axis=0), y - y.mean()  # a large offset leaves rounding that adds rank
         x_scale, y_scale = column_sd(X) if standardize else np.ones(X.shape[1]), float(column_sd(y))
         return cls(X / x_scale, y / y_scale, names, used, x_mean, x_scale, y_mean, y_scale, notes)
 

@@ -73,7 +73,17 @@ def stream_dissertation(
 
         rates = {move: float(trace["accepted"][..., MOVES.index(move)].mean()) for move in sizes}
         coefficients = Stored(trace["theta"], log_lambda, kappa_at)
-        return Fit("means", model.prior, names, means, hyper, model.free, coefficients, rates)
+        return Fit(
+            "means",
+            model.prior,
+            names,
+            means,
+            hyper,
+            model.free,
+            coefficients,
+            rates,
+            target=centre,
+        )
 
     return run_chains(kernel, run, assemble)
 

@@ -84,6 +84,7 @@ class Fit:
     coefficients: Coefficients
     acceptance: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    target: float = 0.0  # what the coefficients are shrunk toward, unless that is learned
     progress: float = 1.0
     warming_up: bool = False
     thinning: int = 1
@@ -148,6 +149,8 @@ class Fit:
                 faults.append(f"{name} has only {ess:.0f} effective draws")
         if not faults and self.coefficients.in_chain:
             _, ess, _, r_hat = self._coefficient_diagnostics.T
+            if np.isnan(ess).any():
+                return ["there are too few draws to judge"]
             if count := np.count_nonzero((r_hat >= MAX_R_HAT) | (ess < MIN_ESS)):
                 worst = (
                     f"R-hat up to {np.nanmax(r_hat):.3f}, as few as {ess.min():.0f} effective draws"
@@ -163,9 +166,13 @@ class Fit:
     def verdict(self) -> str:
         if self._faults:
             return f"Not converged: {'; '.join(self._faults[:3])}. Do not rely on this fit."
-        if self.diagnostics.empty:
+        table = self.diagnostics
+        if self.coefficients.in_chain:
+            both = np.vstack([table, self._coefficient_diagnostics])
+            table = pd.DataFrame(both, columns=COLUMNS)
+        if table.empty:
             return "Exact: no hyperparameter is learned, so the draws are independent."
-        worst, fewest = self.diagnostics.r_hat.max(), self.diagnostics.ess_bulk.min()
+        worst, fewest = table.r_hat.max(), table.ess_bulk.min()
         return f"Converged: R-hat at most {worst:.3f}, and {fewest:,.0f} effective draws or more."
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
@@ -195,15 +202,20 @@ class Fit:
         """Which coefficients count as signals.
 
         "kappa": the mean weight kept, 1 - kappa, is at least `level` (0.5; Cao's section 3.5).
-        "interval": the credible interval at `level` (0.95) leaves out zero.
+        "interval": the credible interval at `level` (0.95) leaves out the target of shrinkage.
         """
         if checks.one_of("rule", rule, ["kappa", "interval"]) == "kappa":
             chosen = self.weight_kept >= checks.number(
                 "level", 0.5 if level is None else level, 0, 1
             )
         else:
-            table = self.summary(0.95 if level is None else level).iloc[: len(self.names)]
-            chosen = ((table.lower > 0) | (table.upper < 0)).to_numpy()
+            tail = (1 - checks.number("level", 0.95 if level is None else level, 0.01, 0.9999)) / 2
+            target = self.hyper.get("target", self.target)
+            sides = self.coefficients.describe(
+                "theta",
+                lambda x: np.hstack([_average(1.0 * (x <= target)), _average(1.0 * (x >= target))]),
+            )
+            chosen = sides.min(axis=1) < tail
         return pd.Series(chosen, self.names, name="selected")
 
     @cached_property

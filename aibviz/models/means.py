@@ -75,7 +75,9 @@ def stream_means(
             hyper["target"] = centre + unit * level
         coefficients = OnDemand(model, trace["point"], centre, unit, run)
         acceptance = {"joint": float(trace["accepted"].mean())} if "accepted" in trace else {}
-        return Fit("means", prior, names, means, hyper, model.free, coefficients, acceptance)
+        return Fit(
+            "means", prior, names, means, hyper, model.free, coefficients, acceptance, target=centre
+        )
 
     return run_chains(kernel, run, assemble)
 

@@ -14,6 +14,7 @@ from aibviz.models.fit import Statistic, by_pieces
 from aibviz.models.memory import require_room
 from aibviz.models.threads import in_threads
 from aibviz.samplers.conditionals import draw_coordinates
+from aibviz.samplers.interpolation import KNEE
 from aibviz.samplers.means import MeansModel
 
 _BLOCK_NUMBERS = 2_000_000  # draws x coordinates made at once
@@ -115,22 +116,24 @@ class OnDemand:
     def _per_coordinate(self, of: Callable[[_Block], Array]) -> Array:
         """A posterior depends on a coordinate only through z and c, and smoothly. So when p is
         large, draw at a lattice of (z, c) and interpolate between its corners."""
-        model = self.model
+        model, targets = self.model, self.model.unpack(self.points)[2]
+        centre, wander = float(np.median(targets)), float(np.ptp(targets) / model.c.min())
+        scores, knee = (model.x - centre) / model.c, KNEE + wander
         z, z_index, z_share = _cells(
-            model.z,
-            np.arcsinh(model.z / model.knee),
-            0.08 / model.knee,
-            lambda place: model.knee * np.sinh(place),
+            scores, np.arcsinh(scores / knee), 0.08 / knee, lambda place: knee * np.sinh(place)
         )
         c, c_index, c_share = _cells(
-            model.c, np.log(model.c / model.c[0]), 0.1, lambda place: model.c[0] * np.exp(place)
+            model.c,
+            np.log(model.c / model.c[0]),
+            0.1 / max(1, wander / 2),
+            lambda place: model.c[0] * np.exp(place),
         )
         offsets = np.array([0, 1, len(z), len(z) + 1])[: 4 if c_share.any() else 2]
         lower_corner = c_index * len(z) + z_index
         nodes = np.unique(np.unique(lower_corner)[:, None] + offsets)
         direct = len(nodes) > len(model.x) / 4
         at_c = model.c if direct else c[nodes // len(z)]
-        at_x = model.x if direct else z[nodes % len(z)] * at_c
+        at_x = model.x if direct else centre + z[nodes % len(z)] * at_c
         values = np.vstack(self._each_block(at_x, at_c, lambda block, _: of(block)))
         values = values[at_c.argsort(kind="stable").argsort()]
         if direct:

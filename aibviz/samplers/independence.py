@@ -4,7 +4,7 @@ The proposal is learned once, by tempering from a wide guess, and then held fixe
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,8 +48,25 @@ def _accept(ratios: Array, exponentials: Array) -> Indices:
     return held
 
 
-def adapt(log_density: LogDensity, guess: Mixture, rng: Generator) -> Independence:
-    """Learn a proposal. `guess` should be wider than the posterior."""
+def adapt(log_density: LogDensity, guesses: Sequence[Mixture], rng: Generator) -> Independence:
+    """Learn a proposal from each guess, and blend them by the posterior mass that each finds."""
+    proposals, efficiencies = zip(
+        *(_temper(log_density, guess, rng) for guess in guesses), strict=True
+    )
+    proposal, efficiency, shares = proposals[0], efficiencies[0], np.ones(len(guesses))
+    for _ in range(3 if len(guesses) > 1 else 0):
+        shares = np.maximum(shares / shares.sum(), 0.02)
+        shares /= shares.sum()
+        proposal = Mixture.blend(proposals, shares)
+        points = proposal.draw(rng, 1500)
+        parts, total = normalise(np.log(shares)[:, None] + [q.logpdf(points) for q in proposals], 0)
+        weights = normalise(log_density(points) - total)[0]
+        shares, efficiency = parts @ weights, _effective(weights) / len(points)
+    return Independence(log_density, proposal, min(_MAX_THINNING, math.ceil(1.6 / efficiency)))
+
+
+def _temper(log_density: LogDensity, guess: Mixture, rng: Generator) -> tuple[Mixture, float]:
+    """A proposal and its efficiency. `guess` should be wider than the mode that it is to find."""
     size = _POINTS_PER_DIMENSION * guess.means.shape[1]
     proposal, power, efficiency = guess, 0.0, 0.0
     pool: list[tuple[Array, Array]] = []
@@ -62,6 +79,8 @@ def adapt(log_density: LogDensity, guess: Mixture, rng: Generator) -> Independen
         power = _next_power(base, gain, power)
         weights = normalise(base + power * gain)[0]
         before, efficiency = efficiency, _effective(weights) / size
+        if power == 1 and efficiency > 0.85:
+            break
         # A few huge weights would make the next proposal collapse onto their points.
         weights = np.minimum(weights, np.sort(weights)[-points.shape[1] - 4]) + 1e-300
         weights /= weights.sum()
@@ -75,7 +94,7 @@ def adapt(log_density: LogDensity, guess: Mixture, rng: Generator) -> Independen
             efficiency > 0.7 or (len(pool) > 3 and 0.15 < efficiency < 1.1 * before)
         ):
             break
-    return Independence(log_density, proposal, min(_MAX_THINNING, math.ceil(1.6 / efficiency)))
+    return proposal, efficiency
 
 
 def _effective(weights: Array) -> float:

@@ -1,6 +1,7 @@
 """Normal means with theta and lambda integrated out: a posterior of at most five dimensions."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,13 +11,14 @@ from numpy.random import Generator
 
 from aibviz.arrays import Array, softplus
 from aibviz.priors import AdaptivePrior, Prior
-from aibviz.samplers.independence import Independence, State, adapt
+from aibviz.samplers.independence import Independence, LogDensity, State, adapt
 from aibviz.samplers.interpolation import KNEE, spread, weighted_sums
 from aibviz.samplers.marginals import Axis, log_marginals
 from aibviz.samplers.mixture import Mixture
 
 _TABLE_TOLERANCE = 0.01  # sd, over the posterior, of the error in the log density
-_MAX_LEVEL = 5
+_MAX_LEVEL, _MAX_CLUSTERS = 5, 4
+_MOST_PROPOSALS = 200_000  # for each chain
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,13 @@ class MeansPosterior:
 
     model: MeansModel
     level: int = 0
+    centre: float = 0.0  # the data are reduced most accurately for targets near this
 
     @cached_property
     def _groups(self) -> list[tuple[float, Array, Array]]:
         """The data as (c, z, counts): a few hundred weighted points, however large p is."""
         model, fineness = self.model, 2.0**-self.level
-        z = model.z if model.learn_target else np.abs(model.z)
+        z = (model.x - self.centre) / model.c if model.learn_target else np.abs(model.z)
         places, by_z = spread(np.arcsinh(z / model.knee), 0.12 * fineness / model.knee)
         log_c, by_c = spread(np.log(model.c), 0.2 * fineness)
         counts, z = (by_c.T @ by_z).tocsr(), model.knee * np.sinh(places)
@@ -113,25 +116,48 @@ class MeansPosterior:
         scales = np.exp(-log_sigma)
         total = -(model.degrees + len(model.x)) * log_sigma - model.degrees * scales**2 / 2
         for c, z, counts in self._groups:
-            shifts = target / c
+            shifts = (target - self.centre) / c
             axis = Axis.reaching(((np.abs(z).max() + np.abs(shifts)) * scales).max(), self.level)
             tables = log_marginals(model.prior, axis, 2 * (log_tau - math.log(c)), shapes)
             total += weighted_sums(tables, axis.spacing, z, counts, shifts, scales)
         return total
 
 
-def wide_guess(model: MeansModel) -> Mixture:
+def guesses(model: MeansModel) -> list[Mixture]:
+    """A learned target has a narrow mode at each cluster of the data, which a wide guess misses."""
+    reach = float(np.quantile(np.abs(model.x), 0.9) + model.c.min())
+    found = [_guess(model, 0.0, reach)]
+    if model.learn_target and reach > 4 * model.c.min():
+        found += [_guess(model, *cluster) for cluster in _clusters(model.x, model.c)]
+    return found
+
+
+def _clusters(x: Array, c: Array) -> Iterator[tuple[float, float]]:
+    """The centres and widths of the few places with the most estimates that agree."""
+    starts, stops = np.sort(x - 2 * c), np.sort(x + 2 * c)
+    agreeing = starts.searchsorted(x, "right") - stops.searchsorted(x)
+    fewest = max(2, agreeing.max() / 4)
+    for _ in range(_MAX_CLUSTERS):
+        best = agreeing.argmax()
+        if agreeing[best] < fewest:
+            return
+        width = float(np.median(c[np.abs(x - x[best]) <= 2 * c]))
+        yield float(x[best]), width
+        agreeing[np.abs(x - x[best]) < 5 * width] = 0
+
+
+def _guess(model: MeansModel, target: float, reach: float) -> Mixture:
     """Covers what the prior expects, what the data suggest, and the way between."""
-    excess = math.log1p(float(np.mean(model.z**2))) / 2
+    excess = math.log1p(float(np.mean(((model.x - target) / model.c) ** 2))) / 2
     bulk = model.prior.grid()
     by_data = excess + float(np.log(model.c).mean()) - (bulk.low + bulk.high) / 4
     by_prior = math.log(model.tau_scale)
-    guesses = {
+    known = {
         "tau": ((by_data + by_prior) / 2 - 1, 3 + abs(by_data - by_prior) / 2),
         "sigma": (0.0, math.sqrt(1 / max(model.degrees, 1) + (excess / 4) ** 2)),
-        "target": (0.0, float(np.quantile(np.abs(model.x), 0.9) + model.c.min())),
+        "target": (target, reach),
     }
-    centre, scale = np.array([guesses.get(name, (0.0, 2.0)) for name in model.free]).T
+    centre, scale = np.array([known.get(name, (0.0, 2.0)) for name in model.free]).T
     return Mixture(np.ones(1), centre[None], np.diag(scale**2)[None])
 
 
@@ -142,7 +168,10 @@ class IntegratedSampler:
     kernel: Independence | None
     chunk: int = 500
     warmup: int = 0
-    most_draws: float = math.inf
+
+    @property
+    def most_draws(self) -> float:
+        return _MOST_PROPOSALS / (self.kernel.thinning if self.kernel else 1)
 
     def start(self, rng: Generator) -> State | None:
         return self.kernel.start(rng) if self.kernel else None
@@ -161,15 +190,28 @@ def integrated_sampler(model: MeansModel, rng: Generator) -> IntegratedSampler:
     if not model.free:
         return IntegratedSampler(None)
     posterior = MeansPosterior(model)
-    while True:
-        kernel = adapt(posterior, wide_guess(model), rng)
+    for _ in range(_MAX_LEVEL):
+        kernel = adapt(posterior, guesses(model), rng)
         _, points, _ = kernel.walk(kernel.start(rng), rng, 40)
-        finer = replace(posterior, level=posterior.level + 1)
-        if np.std(finer(points) - posterior(points)) < _TABLE_TOLERANCE:
+        centre = float(np.median(model.unpack(points)[2]))
+        finer = replace(posterior, level=posterior.level + 1, centre=centre)
+        if _agree(posterior, finer, points):
             return IntegratedSampler(kernel)
-        if finer.level > _MAX_LEVEL:
-            raise ValueError(
-                f"the data are too extreme for {model.prior.label} at these settings to be "
-                "integrated accurately; learn tau, or choose a prior with heavier tails"
-            )
-        posterior = finer
+        posterior = replace(posterior, centre=centre)
+        while not _agree(posterior, finer := replace(posterior, level=posterior.level + 1), points):
+            posterior = finer
+        # A small change in the tables leaves the proposal as good as it was.
+        if _agree(kernel.log_density, posterior, points, 0.3):
+            return IntegratedSampler(replace(kernel, log_density=posterior))
+    return IntegratedSampler(adapt(posterior, guesses(model), rng))
+
+
+def _agree(
+    rough: LogDensity, fine: MeansPosterior, points: Array, tolerance: float = _TABLE_TOLERANCE
+) -> bool:
+    if fine.level > _MAX_LEVEL + 1:
+        raise ValueError(
+            f"the data are too extreme for {fine.model.prior.label} at these settings to be "
+            "integrated accurately; learn tau, or choose a prior with heavier tails"
+        )
+    return bool(np.std(fine(points) - rough(points)) < tolerance)

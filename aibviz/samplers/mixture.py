@@ -1,5 +1,6 @@
 """A mixture of Student t distributions, fitted to weighted points, as a proposal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -46,6 +47,16 @@ class Mixture:
         distance = np.einsum("kdn,kdn->kn", white, white)
         heights = np.log(self.weights * self._whiteners.diagonal(axis1=1, axis2=2).prod(axis=1))
         return heights[:, None] - (DEGREES + gaps.shape[1]) / 2 * np.log(1 + distance / DEGREES)
+
+    @classmethod
+    def blend(cls, parts: Sequence[Self], shares: Array) -> Self:
+        return cls(
+            np.concatenate(
+                [share * part.weights for share, part in zip(shares, parts, strict=True)]
+            ),
+            np.vstack([part.means for part in parts]),
+            np.vstack([part.covariances for part in parts]),
+        )
 
     @classmethod
     def fit(cls, points: Array, weights: Array, rng: Generator) -> Self:

@@ -101,6 +101,42 @@ def test_a_learned_target_visits_both_of_two_equal_clusters():
     assert (fit.draws["target"] > 0).mean() == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_learned_target_finds_a_tight_cluster_among_scattered_means(seed):
+    rng = np.random.default_rng(1)
+    y = np.concatenate([rng.normal(size=30), rng.uniform(0, 2000, 70)])
+    fit = fit_means(y, "aib", se=1, target="mean", seed=seed)
+    assert fit.converged and np.abs(fit.draws["target"]).max() < 2
+    assert list(fit.selected("interval")[:30]) == [False] * 30
+
+
+def test_one_far_outlier_among_a_few_means():
+    fit = fit_means([0.1, 0.04, -0.5, 0.6, 0.9, 1e5], "aib", se=1, target="mean")
+    assert fit.converged and np.median(fit.draws["target"]) == pytest.approx(0.23, abs=0.1)
+
+
+def test_large_p_summaries_hold_around_a_target_far_from_the_median():
+    rng = np.random.default_rng(0)
+    se = np.exp(rng.uniform(0, 0.4, 30_000))
+    y = np.where(rng.random(se.size) < 0.4, 0, rng.uniform(15, 25, se.size)) + se * rng.normal(
+        size=se.size
+    )
+    fit = fit_means(y, "spike-slab", se=se, target="mean", draws=150, chains=2)
+    drawn = fit.sample(300)["theta"]
+    assert np.abs(fit.mean - drawn.mean(axis=0)).max() < 0.7
+    assert np.quantile(np.abs(fit.sd - drawn.std(axis=0)), 0.99) < 0.25
+
+
+def test_selection_is_relative_to_the_target():
+    y = 100 + np.append(np.random.default_rng(0).normal(size=19), 9)
+    fit = fit_means(y, "hs", se=1, target=100)
+    assert (
+        list(np.flatnonzero(fit.selected("interval")))
+        == [19]
+        == list(np.flatnonzero(fit.selected()))
+    )
+
+
 def test_large_p_summaries_match_quadrature():
     rng, prior = np.random.default_rng(3), get_prior("hs")
     se = rng.uniform(1, 1.5, 20_000)

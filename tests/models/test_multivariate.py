@@ -88,6 +88,11 @@ def test_every_prior_converges_and_ignores_units(fit_with, name):
     )
 
 
+def test_a_chain_with_no_hyperparameter_to_learn_is_still_checked():
+    assert fit_multivariate(Y, "hs", tau=1).verdict.startswith("Converged")
+    assert not fit_multivariate(Y, "hs", tau=1, draws=5).converged
+
+
 def test_weights_mix_when_the_sample_sharpe_ratio_is_huge():
     returns = np.random.default_rng(0).normal(0.005, 0.05, (120, 6))
     returns[:, 5] = returns[:, 0] + 0.01 + returns[:, 5] / 100

@@ -97,6 +97,7 @@ def test_duplicate_and_constant_columns():
 def test_duplicate_rows_are_dropped_only_where_they_make_the_posterior_improper():
     for p, dropped in [(4, False), (30, True)]:
         X, y = simulate(12, p)
+        X[:, 0] = 1.7e9 + 600 * X[:, 0]  # a timestamp, which centring leaves rounding in
         fit, plain = (
             fit_regression(X[rows], y[rows], draws=10, warmup=5)
             for rows in ([*range(12), 0, 3], slice(None))
@@ -145,6 +146,7 @@ X, Y = simulate(10, 3)
     [
         (X, np.full(10, 0.1), {}, "response is constant"),
         (X, X[:, 0] - X[:, 1], {}, "exactly"),
+        (np.arange(10)[:, None] % 2, np.arange(10) % 2, {}, "exactly"),
         (X, Y[:9], {}, "to match X"),
         (X[:, 0], Y, {}, r"shape \(n, p\)"),
         (X[:2], Y[:2], {}, "number of rows"),

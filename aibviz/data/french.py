@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,7 +15,9 @@ from aibviz.data.grids import Grid, read_grid
 from aibviz.data.reading import ReadOptions, Row, counted, distinct, quoted
 
 RISK_FREE = "RF"
+_DELIMITERS = ",;\t|"
 _MONTH = re.compile(r"\d{6}")
+_FORMATTED_MONTH = re.compile(r"(\d{3})\D?(\d{3})(?:[.,]0+)?")  # as a number: 192,607.00
 # Titles are reworded between releases, so a table is known by what it is not.
 _OTHER_TABLE = re.compile(
     r"^(?!.*value).*equal|number of firms|firm size|market cap|average of|sum of", re.IGNORECASE
@@ -112,23 +114,35 @@ def _unzipped(content: bytes) -> bytes:
 
 def _find_returns(content: bytes) -> tuple[Grid, _Section]:
     # Prose would mislead a guess at the delimiter; only the right one sets the months apart.
-    for delimiter in ",;\t|":
-        grid = read_grid(content, ReadOptions(delimiter=delimiter))
-        for section in _monthly_sections(grid.rows):
+    faults = []
+    for delimiter in _DELIMITERS:
+        try:
+            grid = read_grid(content, ReadOptions(delimiter=delimiter))
+        except ValueError as error:
+            faults.append(error)
+            continue
+        for section in _monthly_sections([_with_plain_month(row) for row in grid.rows]):
             if not _OTHER_TABLE.search(section.title):
                 return grid, section
         if grid.delimiter is None:
             break
+    if len(faults) == len(_DELIMITERS):
+        raise faults[0]
     raise ValueError(
         "there is no table of monthly value-weighted returns, with months such as 192607; "
         "take the library's monthly CSV file"
     )
 
 
+def _with_plain_month(row: Row) -> Row:
+    match = _FORMATTED_MONTH.fullmatch(row.cells[0])
+    return Row(row.line, [match[1] + match[2], *row.cells[1:]]) if match else row
+
+
 def _monthly_sections(rows: list[Row]) -> Iterator[_Section]:
     """Each run of months, with the header and the title above it."""
     runs = [list(run) for _, run in groupby(rows, _is_data)]
-    for above, body in zip(runs, runs[1:], strict=False):
+    for above, body in pairwise(runs):
         if _is_data(body[0]) and any(_MONTH.fullmatch(row.cells[0]) for row in body):
             yield _Section(_text(above[-2]) if len(above) > 1 else "", above[-1], body)
 

@@ -18,6 +18,7 @@ _SCALED_CODE = -0.9999  # -99.99, after a spreadsheet has turned percent into de
 _SURELY_PERCENT, _SURELY_DECIMALS = 0.5, 0.1
 _FEWEST_WITHOUT_LOSS = 24  # months, before a column with no loss is taken for prices
 _YEARS = range(1700, 2200)
+_DAY_ZERO = datetime.date(1899, 12, 30)
 _FORMATS = (
     *("%Y%m", "%Y%m%d", "%Y %m", "%YM%m", "%Y %m %d", "%m %Y", "%d %m %Y", "%m %d %Y"),
     *("%b %Y", "%B %Y", "%Y %b", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
@@ -31,7 +32,7 @@ def content_of(file: File) -> bytes:
     if isinstance(file, bytes):
         return file
     try:
-        with open(file, "rb") as stream:
+        with Path(file).open("rb") as stream:
             return stream.read(reading.MAX_BYTES + 1)
     except OSError as error:
         raise ValueError(f"cannot read {file}: {error.strerror}") from None
@@ -39,6 +40,8 @@ def content_of(file: File) -> bytes:
 
 def find_months(labels: Sequence[str]) -> pd.PeriodIndex | None:
     """The labels as months, or None if most are not dates."""
+    if all(re.fullmatch(r"[1-6]\d{4}", text) for text in labels):  # a spreadsheet's day numbers
+        labels = [str(_DAY_ZERO + datetime.timedelta(int(text))) for text in labels]
     texts = [re.sub(r"[-/.,\s]+", " ", re.sub(r"[ T]\d\d?:.*", "", text)) for text in labels]
     sample = texts[:: len(texts) // 40 + 1][:40] + texts[:3]
 
@@ -78,7 +81,7 @@ def in_calendar_order(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             "give one row for each month"
         )
     calendar = pd.period_range(frame.index.min(), frame.index.max(), name="month")
-    if len(absent := calendar.difference(frame.index)):
+    if len(absent := calendar[~calendar.isin(frame.index)]):
         if len(absent) > len(frame):
             raise ValueError(f"the returns are not monthly: there is no row for {_named(absent)}")
         notes.append(f"There is no row for {_named(absent)}, so those returns are missing.")

@@ -23,7 +23,7 @@ def load_returns(
     table = read_table(monthly.content_of(file), options)
     # Missing values are named once the codes are among them.
     notes = [note for note in table.notes if not note.startswith("Found missing")]
-    frame = _by_month(table.frame)
+    frame = _by_month(table.frame.dropna(how="all"))
     if len(text := frame.select_dtypes(exclude="number").columns):
         notes.append(f"Left out the text in {listed(text)}.")
     if rates := [name for name in frame.columns if name.upper() == "RF"]:
@@ -57,6 +57,8 @@ def _units(frame: pd.DataFrame) -> bool:
 
 def _by_month(frame: pd.DataFrame) -> pd.DataFrame:
     """Indexed by the row labels if they are dates, or else by the first column that is."""
+    if frame.empty:
+        raise ValueError("every return is missing")
     # The reader numbers the labels that repeat.
     labels = [re.sub(r" \(\d+\)$", "", str(label)) for label in frame.index]
     if (months := monthly.find_months(labels)) is not None:

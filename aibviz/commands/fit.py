@@ -37,6 +37,10 @@ def add_to(commands: Any) -> None:
         "--target", type=_target, default=0.0, help="shrink toward this number (0), or 'mean'"
     )
 
+    what = "shrink the means of columns whose covariance is unknown"
+    own = _add_model(models, "multivariate", what, _multivariate)
+    own.add_argument("--columns", **_NAMES, help="in this order (default: all those of numbers)")
+
 
 def _add_model(models: Any, name: str, what: str, run: Callable[[argparse.Namespace], None]) -> Any:
     """Add a model with the options that all share, and return the group for its own."""
@@ -105,6 +109,20 @@ def _means(options: argparse.Namespace) -> None:
 
     fits = stream_means(problem.y, se=problem.se, target=options.target, **_fit_options(options))
     _print(_finish(fits, [table.description, *table.notes, *problem.notes], options).summary())
+
+
+def _multivariate(options: argparse.Namespace) -> None:
+    from aibviz.data.problems import matrix_problem
+
+    table = _read(options.file, _read_options(options))
+    problem = matrix_problem(table, options.columns)
+
+    from aibviz.models.multivariate import stream_multivariate
+    from aibviz.models.spread import with_spread
+
+    fits = stream_multivariate(problem.Y, **_fit_options(options))
+    fit = _finish(fits, [table.description, *table.notes, *problem.notes], options)
+    _print(with_spread(fit.summary(), fit))
 
 
 def _read_options(options: argparse.Namespace) -> "ReadOptions":

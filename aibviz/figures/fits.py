@@ -52,6 +52,7 @@ class Reference:
     axis: str
     estimator: str | None  # their name as an estimate, if they are one
     curves: bool  # whether a posterior mean is a function of its own observed value
+    loss: str = "Sum of squared errors"
 
     def rival(self, observed: Array) -> Array:
         """The estimate to beat."""
@@ -116,7 +117,7 @@ def losses(
         "showlegend": False,
     }
     ticks = ["<br>".join(map(spec.plain, textwrap.wrap(name, 28))) for name in names]
-    x = spec.axis("Sum of squared errors", (0, 1.2 * max(every)))
+    x = spec.axis(reference.loss, (0, 1.2 * max(every)))
     y = spec.axis("", (len(every) - 0.5, -0.5), tickvals=bars["y"], ticktext=ticks, showgrid=False)
     return spec.figure(title, [bars], x, y | {"tickfont": {"size": 12}})
 
@@ -127,14 +128,7 @@ def intervals(
     """Posterior means with 90% intervals, for coefficients spread over the observed range."""
     some = _across(observed, MOST_INTERVALS)
     places = np.arange(len(some))
-    traces = []
-    for index, shown in enumerate(fits):
-        x = places + 0.7 * ((index + 0.5) / len(fits) - 0.5)
-        ends = np.vstack([shown.interval[:, some], np.full(len(some), np.nan)]).T.ravel()
-        group = {"legendgroup": str(index)}
-        bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
-        traces.append(bars | group | {"showlegend": False})
-        traces.append(spec.points(x, shown.mean[some], shown.name, shown.style, 6) | group)
+    traces = interval_traces(fits, some)
     traces.append(spec.points(places, observed[some], reference.name, MLE, 10))
     if truth is not None:
         traces.append(spec.points(places, truth[some], "Truth", TRUTH, 10))
@@ -146,6 +140,19 @@ def intervals(
         showgrid=False,
     )
     return spec.figure("Estimates with 90% intervals", traces, x_axis, spec.axis("θ"))
+
+
+def interval_traces(fits: Sequence[Shown], some: Indices) -> list[Spec]:
+    """Each fit's means and intervals at these positions, side by side around 0, 1, 2 and so on."""
+    traces = []
+    for index, shown in enumerate(fits):
+        x = np.arange(len(some)) + 0.7 * ((index + 0.5) / len(fits) - 0.5)
+        ends = np.vstack([shown.interval[:, some], np.full(len(some), np.nan)]).T.ravel()
+        group = {"legendgroup": str(index)}
+        bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
+        traces.append(bars | group | {"showlegend": False})
+        traces.append(spec.points(x, shown.mean[some], shown.name, shown.style, 6) | group)
+    return traces
 
 
 def inclusion(

@@ -46,6 +46,14 @@ class Weighed(Shown):
         )
 
 
+@dataclass(frozen=True)
+class Rival:
+    """A baseline, drawn among the fits."""
+
+    name: str
+    style: Style
+
+
 @dataclass(frozen=True, eq=False)
 class Coordinates:
     """How a model's coefficients are drawn."""
@@ -62,7 +70,7 @@ class Coordinates:
         return np.argsort(-sizes * self.scales, kind="stable")[:most]
 
     def labels(self, some: Indices) -> list[str]:
-        return [spec.plain(_short(name)) for name in self.names[some]]
+        return [spec.plain(short_name(name)) for name in self.names[some]]
 
     def axis(self, some: Indices, picked: str) -> Spec:
         title = f"{len(some)} of {len(self.names):,}: {picked}" * (len(some) < len(self.names))
@@ -121,7 +129,7 @@ def kappa_boxes(fits: Sequence[Weighed]) -> Spec:
 
 
 def selection(
-    scores: Sequence[tuple[Shown, Array]], on: Coordinates, quantity: str, threshold: float
+    scores: Sequence[tuple[Shown | Rival, Array]], on: Coordinates, quantity: str, threshold: float
 ) -> Spec:
     """Each fit's score for the strongest coefficients. Those above the line are selected."""
     some = np.argsort(-np.mean([score for _, score in scores], axis=0), kind="stable")[:MOST_NAMED]
@@ -139,7 +147,7 @@ def tau_path(shown: Shown, path: Mapping[float, Array], on: Coordinates, some: I
     """Posterior means at each fixed τ, over a band for the τ of the fit itself."""
     taus, means = list(path), np.array(list(path.values())) * on.scales
     traces = [
-        spec.line(taus, means[:, j], _short(on.names[j]), replace(series_style(index), width=2))
+        spec.line(taus, means[:, j], short_name(on.names[j]), replace(series_style(index), width=2))
         | {"mode": "lines+markers", "marker": {"size": 4}}
         for index, j in enumerate(some)
     ]
@@ -186,6 +194,6 @@ def _segments(low: Array, high: Array) -> Array:
     return np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
 
 
-def _short(name: object, most: int = 22) -> str:
+def short_name(name: object, most: int = 22) -> str:
     text = str(name)
     return text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}"

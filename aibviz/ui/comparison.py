@@ -3,10 +3,9 @@
 Nothing here imports Streamlit, so all of it can run in a worker.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -16,8 +15,10 @@ from aibviz.figures import fits as figures
 from aibviz.figures.fits import Reference, Shown
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import prior_labels, prior_styles
+from aibviz.models.spread import with_spread
 from aibviz.priors import Prior, parse_prior
 from aibviz.ui.simulate_models import MEANS, MODELS, Model
+from aibviz.ui.snapshots import throttled
 
 PUBLISHED_PRIORS = tuple(map(parse_prior, ("aib", "hs", "sb", "neg", "de(rate=1)")))
 
@@ -109,7 +110,7 @@ class Comparison:
         }
         tables = {}
         for shown in self.fits:
-            summary = shown.fit.summary()
+            summary = with_spread(shown.fit.summary(), shown.fit)
             names = list(shown.fit.names)
             table = pd.DataFrame(known, index=names).reindex(summary.index).join(summary)
             if shown.fit.inclusion is not None:
@@ -134,14 +135,12 @@ def run(request: Request) -> Iterator[tuple[float, Comparison]]:
     priors, share = request.fitted, 0.0
     looks = zip(priors, prior_styles(priors), prior_labels(priors), strict=True)
     for index, (prior, style, label) in enumerate(looks):
-        due = time.monotonic() + 0.25
-        for fit in model.stream(data, prior, tau=request.tau, seed=request.seed):
-            if (began := time.monotonic()) >= due or fit.progress == 1:
-                latest = replace(done, fits=(*done.fits, Shown.of(fit, style, label)))
-                # At large p a summary costs more than a chunk; give it a third of the time at most.
-                due = time.monotonic() + max(0.25, 2 * (time.monotonic() - began))
+        fits = model.stream(data, prior, tau=request.tau, seed=request.seed)
+        for progress, shown in throttled(fits, partial(Shown.of, style=style, label=label)):
+            if shown:
+                latest = replace(done, fits=(*done.fits, shown))
             # A fit that runs on steps back.
-            share = max(share, (index + fit.progress) / len(priors))
+            share = max(share, (index + progress) / len(priors))
             yield share, latest
         done = latest
     if request == EXAMPLE:

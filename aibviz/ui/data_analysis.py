@@ -3,11 +3,11 @@
 Nothing here calls Streamlit, so all of it can run in a worker.
 """
 
-import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,17 @@ from aibviz.figures.regression import Coordinates, Weighed
 from aibviz.figures.style import prior_labels, prior_styles
 from aibviz.models.fit import Fit
 from aibviz.models.inputs import SCALE_RANGE
+from aibviz.models.spread import with_spread
+from aibviz.models.threads import one_blas_thread
 from aibviz.priors import Prior
 from aibviz.ui.comparison import PUBLISHED_PRIORS
 from aibviz.ui.data_models import MODELS
 from aibviz.ui.data_problems import Problem
 from aibviz.ui.data_sources import Example, Roles, Source
+from aibviz.ui.snapshots import throttled
+
+if TYPE_CHECKING:
+    from aibviz.estimators.linear import LinearFit
 
 Steps = Iterator[tuple[float, "Analysis"]]
 
@@ -57,6 +63,10 @@ class Request:
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)  # further keywords of the fits
 
+    @staticmethod
+    def opening(example: Example) -> "Request":
+        return Request(example, example.model, example.roles)
+
     @cached_property
     def problem(self) -> Problem:
         return MODELS[self.model].pose(self.source.table, self.seed, **self.roles)
@@ -79,7 +89,7 @@ class Request:
     def is_opening(self) -> bool:
         """Whether this is a built-in example as it first opens, the same for every viewer."""
         it = self.source
-        return isinstance(it, Example) and self == Request(it, it.model, it.roles)
+        return isinstance(it, Example) and self == Request.opening(it)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +102,7 @@ class Analysis:
     fits: tuple[Weighed, ...] = ()
     notes: tuple[str, ...] = ()
     errors: pd.DataFrame | None = None
+    selectors: Mapping[str, "LinearFit"] = field(default_factory=dict)  # the baselines that select
     paths: Mapping[Prior, Mapping[float, Array]] = field(default_factory=dict)
 
     @property
@@ -113,6 +124,14 @@ class Analysis:
                 f"    X, y, priors, BASELINES, test_rows=test_rows, {keywords}\n)\n"
                 "print(validation.table())\n"
             )
+        if self.selectors:
+            rows = f".iloc[:{len(problem.inputs[1])}]"
+            code += (
+                f"for baseline in BASELINES.values():\n"
+                f"    if baseline.title in {list(self.selectors)!r}:\n"
+                f"        rival = baseline.fit(X{rows}, y{rows}, seed={request.seed})\n"
+                "        print(baseline.title, list(X.columns[rival.selected]), rival.inclusion)\n"
+            )
         return code
 
     def summaries(self) -> pd.DataFrame:
@@ -122,9 +141,20 @@ class Analysis:
             fit = shown.fit
             extra = {"unshrunk": fit.mle, "weight_kept": shown.kept, "inclusion": fit.inclusion}
             known = {name: values for name, values in extra.items() if values is not None}
-            table = fit.summary().join(pd.DataFrame(known, index=fit.names))
+            table = with_spread(fit.summary(), fit).join(pd.DataFrame(known, index=fit.names))
             tables[fit.prior.spec] = table.assign(converged=fit.converged)
         return pd.concat(tables, names=["prior", "parameter"])
+
+    def selections(self) -> pd.DataFrame:
+        """A row for each baseline that selects and each predictor."""
+        tables = {
+            title: pd.DataFrame(
+                {"estimate": it.coefficients, "selected": it.selected, "inclusion": it.inclusion},
+                self.coordinates.names,
+            ).astype({"inclusion": float})
+            for title, it in self.selectors.items()
+        }
+        return pd.concat(tables, names=["method", "parameter"])
 
     def draws(self) -> pd.DataFrame:
         """A row for each prior and draw; evenly spaced draws if all would be too many."""
@@ -134,7 +164,8 @@ class Analysis:
             theta = fit.sample(max(1, MOST_VALUES // (len(fit.names) * len(self.fits))))["theta"]
             which = np.arange(len(theta)) * total // len(theta)
             table = pd.DataFrame(theta, columns=fit.names.map("theta[{}]".format))
-            hyper = pd.DataFrame({key: draws.ravel()[which] for key, draws in fit.hyper.items()})
+            scalars = {key: draws for key, draws in fit.hyper.items() if draws.ndim == 2}
+            hyper = pd.DataFrame({key: draws.ravel()[which] for key, draws in scalars.items()})
             places = np.divmod(which, fit.draws["tau"].shape[1])
             tables[fit.prior.spec] = hyper.join(table).set_index(list(places))
         return pd.concat(tables, names=["prior", "chain", "draw"])
@@ -157,13 +188,13 @@ _openings: dict[Source, Analysis] = {}  # built-in examples alone; an upload is 
 
 
 def run(request: Request) -> Steps:
-    """The share done and the analysis so far: the fits, then prediction error, then τ's path."""
+    """The share done and the analysis so far: the fits, then the baselines, then τ's path."""
     if request.is_opening and request.source in _openings:
         yield 1.0, _openings[request.source]
         return
     latest, done = Analysis(request, request.problem.coordinates()), 0.0
     yield done, latest
-    stages = [_fit, _move_tau] if request.problem.rows is None else [_fit, _validate, _move_tau]
+    stages = [_fit, *([] if request.problem.rows is None else [_select, _validate]), _move_tau]
     for index, stage in enumerate(stages):
         for share, latest in stage(latest):  # noqa: B020
             done = max(done, (index + share) / len(stages))  # a fit that runs on steps back
@@ -183,20 +214,34 @@ def _fit(done: Analysis) -> Steps:
     request, priors = done.request, done.request.priors
     looks = zip(priors, prior_styles(priors), prior_labels(priors), strict=True)
     for index, (prior, style, label) in enumerate(looks):
-        latest, due = replace(done, doing=f"Fitting {label}"), time.monotonic() + 0.25
+        latest = replace(done, doing=f"Fitting {label}")
         try:
             MODELS[request.model].admit(prior)
         except ValueError as error:
             done = replace(done, notes=(*done.notes, f"Left out: {error}."))
             yield (index + 1) / len(priors), done
             continue
-        for fit in _stream(request, prior, **request.keywords):
-            if (began := time.monotonic()) >= due or fit.progress == 1:
-                latest = replace(latest, fits=(*done.fits, Weighed.of(fit, style, label)))
-                # At large p a summary costs more than a chunk; give it a fifth of the time at most.
-                due = time.monotonic() + max(0.25, 4 * (time.monotonic() - began))
-            yield (index + fit.progress) / len(priors), latest
+        fits = _stream(request, prior, **request.keywords)
+        for progress, shown in throttled(fits, partial(Weighed.of, style=style, label=label)):
+            if shown:
+                latest = replace(latest, fits=(*done.fits, shown))
+            yield (index + progress) / len(priors), latest
         done = latest
+
+
+def _select(done: Analysis) -> Steps:
+    from aibviz.estimators.baselines import BASELINES
+
+    request, done = done.request, replace(done, doing="Fitting the baselines")
+    X, y = request.problem.inputs
+    for index, baseline in enumerate(BASELINES.values()):
+        yield index / len(BASELINES), done
+        # The Prediction view says why a baseline does not apply.
+        with suppress(ValueError), one_blas_thread():
+            fit = baseline.fit(X, y, request.seed)
+            if fit.selected is not None:
+                done = replace(done, selectors={**done.selectors, baseline.title: fit})
+    yield 1.0, done
 
 
 def _validate(done: Analysis) -> Steps:

@@ -12,7 +12,7 @@ from aibviz.ui.controls import control, read
 from aibviz.ui.data_analysis import LENGTHS, Request
 from aibviz.ui.data_desk import Desk, file_box, paste_box, receipts
 from aibviz.ui.data_models import MODELS
-from aibviz.ui.data_sources import EXAMPLES, Example, Roles, Source, Upload
+from aibviz.ui.data_sources import EXAMPLES, OPENING, Example, Roles, Source, Upload
 from aibviz.ui.results import literal
 from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
 
@@ -20,7 +20,7 @@ OWN = "own"
 DATA = Choice(
     "data",
     "Data",
-    "diabetes",
+    OPENING,
     "A built-in example, or a table of your own.",
     {key: example.name for key, example in EXAMPLES.items()} | {OWN: "Upload or paste your own"},
 )
@@ -28,7 +28,8 @@ MODEL = Choice(
     "model",
     "Model",
     "regression",
-    "Regression explains one column by the others. Means shrinks an estimate in each row.",
+    "Regression explains one column by the others. Means shrinks an estimate in each row. "
+    "Unknown covariance shrinks the means of correlated columns.",
     {name: model.title for name, model in MODELS.items()},
 )
 PRIORS = PriorList(

@@ -11,7 +11,7 @@ import streamlit as st
 from aibviz.models.fit import Fit
 from aibviz.models.inputs import normal_mixture
 from aibviz.priors import Prior
-from aibviz.ui.data_problems import Problem, pose_means, pose_regression
+from aibviz.ui.data_problems import Problem, pose_means, pose_multivariate, pose_regression
 from aibviz.ui.data_sources import Roles
 
 TARGETS = {0.0: "Zero", "mean": "A common mean"}
@@ -98,6 +98,17 @@ def _ask_means(frame: pd.DataFrame, key: str) -> Roles:
     return roles | {"target": target}
 
 
+def _ask_multivariate(frame: pd.DataFrame, key: str) -> Roles:
+    columns = st.multiselect(
+        "Columns, in order",
+        number_columns(frame),
+        placeholder="All those of numbers",
+        **_kept(key, "columns"),
+        help="Each column’s mean is shrunk toward zero. The prior depends on their order.",
+    )
+    return {"columns": columns}
+
+
 _DECLARED = (
     Model(
         "regression",
@@ -121,6 +132,17 @@ _DECLARED = (
         _ask_means,
         pose_means,
         admit=Prior.require_proper,
+    ),
+    Model(
+        "multivariate",
+        "Unknown covariance",
+        r"$$y_j \sim N(\theta, \Sigma), \qquad \Sigma = LL^\top, \qquad "
+        r"\theta \sim N(0, \tau^2 L \, \text{diag}(\lambda_i) \, L^\top)$$"
+        "\n\nEach row is one observation, and Σ is learned. The prior goes through the Cholesky "
+        "factor L, so it depends on the order of the columns: each λ and κ belongs to the part of "
+        "a column that the earlier ones leave unexplained.",
+        _ask_multivariate,
+        pose_multivariate,
     ),
 )
 MODELS = {model.name: model for model in _DECLARED}

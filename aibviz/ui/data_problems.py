@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from aibviz.arrays import Indices
-from aibviz.data.problems import means_problem, regression_problem
+from aibviz.data.problems import matrix_problem, means_problem, regression_problem
 from aibviz.data.tables import Table
 from aibviz.figures.regression import Coordinates
+from aibviz.models.columns import full_rank
 from aibviz.models.design import Design
 
 
@@ -80,6 +81,21 @@ def pose_means(table: Table, seed: int, target: float | str = 0.0, **columns: An
         (*posed.notes, f"Means to fit: {len(observed):,}."),
         lambda: Coordinates(observed.index, "θ", "Observed", observed.to_numpy()),
         {"se": posed.se, "target": target},
+    )
+
+
+def pose_multivariate(table: Table, seed: int, columns: Sequence[str] = ()) -> Problem:
+    """The columns in the order given; by default, all those of numbers."""
+    posed = matrix_problem(table, columns)
+    Y = posed.Y
+    full_rank("the table", Y, "(n, p)")  # so that the refusal comes before Compare is pressed
+    return Problem(
+        (Y,),
+        "problem.Y, prior",
+        "from aibviz.data.problems import matrix_problem\n\n"
+        f"problem = matrix_problem(table, {list(columns)!r})\n",
+        (*posed.notes, f"Rows to fit: {len(Y):,}. Columns: {Y.shape[1]:,}."),
+        lambda: Coordinates(Y.columns, "θ", "Column’s mean", Y.mean().to_numpy()),
     )
 
 

@@ -131,6 +131,8 @@ def _show_downloads(desk: Desk, result: Analysis) -> None:
         if result.request.problem.rows is None:
             return
         offer("Predictions", Analysis.predictions, "For the table’s rows, with 95% intervals.")
+        if result.selectors:
+            offer("Baselines", Analysis.selections, "What they select, with any probabilities.")
         if result.errors is not None:
             offer("Errors", lambda it: it.errors, "The prediction error of every method.")
     with st.expander("Predict new rows", expanded=desk.new_rows is not None), showing_errors():

@@ -64,6 +64,7 @@ _TECATOR = (
 )
 _TABLE_3_6 = ("aib", "hs", "sb", "neg", "de(rate=1)")  # Cao (2014)
 
+OPENING = "diabetes"
 EXAMPLES = {
     "diabetes": Example(
         "Diabetes (regression)",
@@ -96,5 +97,13 @@ EXAMPLES = {
         "(1975), by way of Rdatasets.",
         "means",
         {"estimate": "early", "se": "se", "target": "mean"},
+    ),
+    "portfolios": Example(
+        "Portfolios (unknown covariance)",
+        builtin.french_sample,
+        "Monthly excess returns of nine size and value portfolios and three factors, 1949 to "
+        "2017, from Kenneth French’s data library by way of linearmodels.",
+        "multivariate",
+        {},
     ),
 }

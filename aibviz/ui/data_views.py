@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import cycle
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from aibviz.arrays import Array
+from aibviz.figures import covariance
 from aibviz.figures import fits as fit_figures
 from aibviz.figures import regression as figures
+from aibviz.figures.fits import Shown
+from aibviz.figures.style import GREY, SYMBOLS, Style
 from aibviz.ui.charts import show_charts
 from aibviz.ui.controls import control
 from aibviz.ui.data_analysis import Analysis, Request
@@ -21,7 +27,11 @@ RULE = Choice(
     "Rule",
     "kappa",
     "The κ rule (Cao 2014, section 3.5) keeps what is shrunk little.",
-    {"kappa": "Weight kept, 1 − κ", "interval": "Credible interval leaves out zero"},
+    {
+        "kappa": "Weight kept, 1 − κ",
+        "interval": "Credible interval leaves out zero",
+        "inclusion": "Inclusion probability",
+    },
 )
 THRESHOLD = Number(
     "threshold", "Threshold", 0.5, "Higher selects fewer.", 0, 1, slider=(0, 1), step=0.01
@@ -56,23 +66,62 @@ def _scales(result: Analysis) -> None:
 def _selection(result: Analysis) -> None:
     on, (left, right) = result.coordinates, st.columns(2, gap="medium")
     with left:
-        by_kappa = control(RULE) == "kappa"
+        rule = control(RULE)
     with right:
-        threshold = control(THRESHOLD if by_kappa else LEVEL)
-    every = [(shown, shown.kept if by_kappa else shown.sure) for shown in result.fits]
-    scores = [(shown, score) for shown, score in every if score is not None]
-    if not scores:
-        st.info("These priors have no κ. Select by credible intervals instead.")
-        return
-    quantity = "Weight kept, 1 − κ" if by_kappa else "Widest level without zero"
-    show_charts([figures.selection(scores, on, quantity, threshold)], "selection", 1, 310)
-    rows = []
-    for shown, score in scores:
-        ranked = pd.Series(score, on.names).sort_values(ascending=False)
-        chosen = ranked.index[ranked >= threshold].astype(str)
-        listed = ", ".join(chosen[:MOST_LISTED]) + " …" * (len(chosen) > MOST_LISTED)
-        rows.append({"Prior": shown.name, "Selects": len(chosen), "Strongest first": listed})
-    st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
+        threshold = control(LEVEL if rule == "interval" else THRESHOLD)
+    scores = _scores(result, rule)
+    if scores:
+        quantity = "Widest level without zero" if rule == "interval" else RULE.options[rule]
+        show_charts([figures.selection(scores, on, quantity, threshold)], "selection", 1, 270)
+    else:
+        st.info("None of these methods has that score. Select by credible intervals instead.")
+    rows = {
+        it.name: _listing(on.names, score, score >= threshold, rule == "inclusion")
+        for it, score in scores
+    }
+    for title, fit in result.selectors.items():
+        assert fit.selected is not None
+        weighs = fit.inclusion is not None
+        score = np.abs(fit.coefficients * on.scales) if fit.inclusion is None else fit.inclusion
+        rows.setdefault(title, _listing(on.names, score, fit.selected, weighs))
+    table = pd.DataFrame(
+        rows.values(), pd.Index(rows, name="Method"), ["Selects", "Strongest first"]
+    )
+    widths = {"Method": 140, "Selects": 70, "Strongest first": 680}
+    config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
+    st.dataframe(
+        table.reset_index(), hide_index=True, column_config=config, row_height=24, height="content"
+    )
+    if result.selectors:
+        st.caption(
+            "In brackets are inclusion probabilities. Baselines select by their own rules, unless "
+            "they are in the chart."
+        )
+
+
+def _scores(result: Analysis, rule: str) -> list[tuple[Shown | figures.Rival, Array]]:
+    """The methods that the rule applies to, each with its score for every coefficient."""
+    every: list[tuple[Shown | figures.Rival, Array | None]] = [
+        (it, {"kappa": it.kept, "interval": it.sure, "inclusion": it.fit.inclusion}[rule])
+        for it in result.fits
+    ]
+    if rule == "inclusion":
+        for (title, fit), symbol in zip(result.selectors.items(), cycle(SYMBOLS)):
+            every.append((figures.Rival(title, Style(GREY, symbol=symbol)), fit.inclusion))
+    return [(method, score) for method, score in every if score is not None]
+
+
+def _listing(names: pd.Index, score: Array, chosen: np.ndarray, quote: bool) -> tuple[int, str]:
+    """How many are chosen, and their names by falling score."""
+    order = np.argsort(-score, kind="stable")
+    ranked = order[chosen[order]]
+    items = [f"{names[j]}" + f" ({score[j]:.2f})" * quote for j in ranked[:MOST_LISTED]]
+    return len(ranked), ", ".join(items) + " …" * (len(ranked) > MOST_LISTED)
+
+
+def _covariance(result: Analysis) -> None:
+    [Y] = result.request.problem.inputs
+    show_charts(covariance.spread(result.fits, Y), "covariance", columns=1, height=285)
 
 
 def _tau(result: Analysis) -> None:
@@ -149,6 +198,12 @@ VIEWS = {
     ),
     "scales": View(
         "κ, λ, τ", "A tall box means that the prior treats the coefficients differently.", _scales
+    ),
+    "covariance": View(
+        "Covariance",
+        "Where an interval is wide, the rows say little about that part of Σ.",
+        _covariance,
+        lambda request: request.model == "multivariate",
     ),
     "selection": View(
         "Selection", "Move the threshold to see which choices are close.", _selection

@@ -64,6 +64,8 @@ def show_controls() -> tuple[Request, bool]:
         model = MODELS[control(MODEL)]
     with right:
         control(SEED)
+    if changes := model.mend(read):
+        write(changes)
     if model.presets:
         _presets(model)
     _scenario_controls([it for it in model.settings.values() if it not in model.rare])
@@ -82,12 +84,14 @@ def show_controls() -> tuple[Request, bool]:
 
 
 def _scenario_controls(settings: list[Setting[Any]]) -> None:
-    """Each slider has a row, and the other controls share one."""
+    """Each slider and menu has a row, and the other controls share one."""
     sliders = [it for it in settings if isinstance(it, Number | Integer) and it.slider]
     for slider in sliders:
         shape: dict[str, Any] = {} if slider.log else {"format": "%g"}
         control(cast(Setting[Any], slider), **shape)
-    if others := [it for it in settings if it not in sliders]:
+    for menu in (menus := [it for it in settings if isinstance(it, Choice)]):
+        control(menu)
+    if others := [it for it in settings if it not in (*sliders, *menus)]:
         for column, setting in zip(st.columns(len(others), gap="xsmall"), others, strict=True):
             with column:
                 control(setting)

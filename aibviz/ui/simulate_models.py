@@ -2,21 +2,23 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from aibviz.arrays import Array
+from aibviz.figures import covariance
 from aibviz.figures import fits as figures
 from aibviz.figures.fits import Reference, Shown
 from aibviz.figures.spec import Spec
 from aibviz.models.fit import Fit
 from aibviz.models.inputs import normal_mixture
 from aibviz.priors import Prior
+from aibviz.studies.covariance import STRUCTURES, CovarianceScenario
 from aibviz.studies.regression import RegressionData, RegressionScenario
 from aibviz.studies.scenarios import PUBLISHED, Scenario
-from aibviz.ui.settings import Integer, Number, Setting
+from aibviz.ui.settings import Choice, Integer, Number, Setting
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class View:
     label: str
     lead: str
     charts: Callable[[Any, Sequence[Shown]], list[Spec]]  # from the data and the fits
+    height: int = 480  # of each chart
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class Model:
     check: Callable[[Prior], object] = normal_mixture  # raises for a prior it cannot fit
     presets: tuple[Any, ...] = ()
     views: Mapping[str, View] = field(default_factory=dict)
+    # From the settings' values, the changes that make them agree with each other.
+    mend: Callable[[Callable[[Setting[Any]], Any]], list[tuple[Setting[Any], Any]]] = lambda _: []
 
     def build(self, value_of: Callable[[Setting[Any]], Any]) -> Any:
         """The scenario that the settings describe."""
@@ -189,4 +194,53 @@ slope of $y$ on that predictor alone, and compare the losses with that of guessi
 """,
 )
 
-MODELS = {model.name: model for model in (MEANS, REGRESSION)}
+COLUMNS = Integer(
+    "columns", "Columns, p", 10, "How many correlated means; Cao has 5, and 20 rows.", 2, 50
+)
+OBSERVATIONS = Integer(
+    "observations", "Rows, n", 40, "Kept above p, so that Σ can be learned.", 3, 1000, step=5
+)
+STRUCTURE = Choice(
+    "structure",
+    "True correlations",
+    "banded",
+    "None, 0.5 between neighbouring columns, or 0.5 between all.",
+    STRUCTURES,
+)
+_COLUMN_MEANS = replace(figures.MEANS, curves=False, loss="100 × squared Mahalanobis distance")
+
+
+def _enough_rows(value_of: Callable[[Setting[Any]], Any]) -> list[tuple[Setting[Any], Any]]:
+    fewest = value_of(COLUMNS) + 1
+    return [(OBSERVATIONS, fewest)] if value_of(OBSERVATIONS) < fewest else []
+
+
+MULTIVARIATE = Model(
+    "multivariate",
+    "Unknown covariance",
+    CovarianceScenario,
+    {"signal": SIGNAL, "percent": PERCENT, "p": COLUMNS, "n": OBSERVATIONS, "structure": STRUCTURE},
+    inputs=("Y",),
+    reference=lambda data: (data.mle, _COLUMN_MEANS),
+    mend=_enough_rows,
+    views={
+        "covariance": View(
+            "Covariance",
+            "The priors mostly agree on Σ. Their model of θ depends on the order of the columns.",
+            lambda data, fits: covariance.spread(fits, data.Y, data.covariance),
+            height=290,
+        )
+    },
+    method=r"""
+As in section 4.2.3 of Cao (2014), each mean is a signal with the chosen probability, and every
+column has variance $n$, so that its observed mean has variance 1. The covariance is learned:
+
+$$y_j \sim N(\theta, \Sigma), \qquad \Sigma = LL^\top, \qquad
+\theta \sim N(0, \tau^2 L \Lambda L^\top), \qquad \Lambda = \text{diag}(\lambda_i).$$
+
+The prior goes through the Cholesky factor $L$, so it depends on the order of the columns.
+The loss is $100 (\hat\theta - \theta)^\top \Sigma^{-1} (\hat\theta - \theta)$.
+""",
+)
+
+MODELS = {model.name: model for model in (MEANS, REGRESSION, MULTIVARIATE)}

@@ -22,8 +22,8 @@ LEADS = {
 }
 NO_ESTIMATE = "With p ≥ n there is no least-squares estimate. A good prior’s points land on the ×s."
 METHOD = r"""
-The priors differ in the law of $\lambda_i$. The loss is $\sum_i (\hat\theta_i - \theta_i)^2$. One
-data set cannot rank close priors: try other seeds.
+The priors differ in the law of $\lambda_i$. Unless the model says otherwise, the loss is
+$\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try other seeds.
 
 Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
 median for each $\theta_i$, because the posterior mean of λ is infinite under heavy-tailed priors.
@@ -60,7 +60,8 @@ def show_result(job: Job[Comparison], request: Request) -> None:
     if result is None:
         return
     if view in extras:
-        show_charts(extras[view].charts(result.data, result.fits), view, columns=1, height=480)
+        charts = extras[view].charts(result.data, result.fits)
+        show_charts(charts, view, columns=1, height=extras[view].height)
     elif view == "overview":
         show_charts(result.overview[:2], "curves", height=355)
         show_charts(result.overview[2:], "boxes", height=245)

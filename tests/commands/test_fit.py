@@ -54,3 +54,15 @@ def test_a_missing_or_oversized_file_gives_a_message(run, tmp_path):
         file.truncate(60_000_000)
     with pytest.raises(SystemExit, match="large: the file is larger than the limit of 50 MB"):
         run("means large")
+
+
+def test_multivariate_is_the_librarys_in_the_order_asked(run):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 3)), columns=list("abc"))
+    data.to_csv("data.csv", index=False)
+    table, err = run("multivariate data.csv --columns c a b")
+    fit = aibviz.fit_multivariate(data[["c", "a", "b"]], **SHORT)
+    np.testing.assert_allclose(table["mean"][:3], fit.mean)
+    assert table["mean"]["sd[a]"] == pytest.approx(fit.draws["sd"][..., 1].mean())
+    pair = fit.draws["correlation"][..., 0, 2]
+    assert table["upper"]["correlation[c, b]"] == pytest.approx(np.quantile(pair, 0.975))
+    assert "order of the columns" in err

@@ -127,3 +127,12 @@ def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
     finish(page.selectbox(key="setting:model").select("means").run())
     assert page.button_group(key="simulate:view").value == "overview"
     assert "fit_means" in page.code[0].value
+
+
+def test_unknown_covariance_keeps_more_rows_than_columns(open_page):
+    query = {"model": "multivariate", "columns": 4, "observations": 3, "view": "covariance"}
+    page = finish(open_page("simulate", priors="hs", **query))
+    assert page.number_input(key="setting:observations").value == 5
+    assert "order of the columns" in text(page)
+    assert page.get("bidi_component") and not page.error
+    assert "fit_multivariate(data.Y" in page.code[0].value

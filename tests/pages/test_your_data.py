@@ -45,6 +45,9 @@ def test_the_threshold_moves_the_selection(open_page):
     page.slider(key="setting:threshold").set_value(0.85).run()
     assert 0 < page.dataframe[0].value["Selects"][0] < many
     assert "bmi" in page.dataframe[0].value["Strongest first"][0]
+    page.selectbox(key="setting:rule").set_value("inclusion").run()
+    listed = page.dataframe[0].value.set_index("Method")["Strongest first"]
+    assert "bmi (1.00)" in listed["Hyper-g"] and "bmi" in listed["Lasso"]
 
 
 def test_a_pasted_table_is_shown_as_read_before_any_fit(open_page):
@@ -75,3 +78,13 @@ def test_a_mangled_link_gives_a_note_and_a_view_that_applies(open_page):
 def test_the_upload_limit_is_the_readers(pytestconfig):
     config = tomllib.loads((pytestconfig.rootpath / ".streamlit/config.toml").read_text())
     assert config["server"]["maxUploadSize"] * 10**6 == MAX_BYTES
+
+
+def test_a_singular_covariance_is_refused_until_a_column_goes(open_page):
+    page = open_page("your_data", data="own", model="multivariate", priors="hs", length="quick")
+    paste(page, "a,b,c\n" + "".join(f"{i % 3}.5,{i % 5}.5,{i % 3 + i % 5}\n" for i in range(12)))
+    assert "singular" in page.error[0].value
+    next(it for it in page.multiselect if it.label == "Columns, in order").set_value(["c", "a"])
+    finish(button(page.run(), "Compare").click().run())
+    assert not page.button_group(key="your data:view").set_value("covariance").run().exception
+    assert any("order of the columns" in caption.value for caption in page.caption)

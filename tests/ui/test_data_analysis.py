@@ -10,6 +10,8 @@ import pytest
 import aibviz
 from aibviz.data import builtin
 from aibviz.data.export import to_csv
+from aibviz.estimators.baselines import BASELINES
+from aibviz.figures import covariance, spec
 from aibviz.figures import regression as figures
 from aibviz.models.chains import last
 from aibviz.priors import parse_prior
@@ -132,3 +134,25 @@ def test_an_upload_is_not_shared_and_goes_with_the_desk():
     desk.clear()
     gc.collect()
     assert alive() is None
+
+
+def test_baselines_select_on_the_fitted_rows_alone(result):
+    X, y = result.request.problem.rows
+    expected = BASELINES["hyper-g"].fit(X[:30], y[:30])
+    table = result.selections()
+    assert table.loc["Hyper-g", "inclusion"].to_numpy() == pytest.approx(expected.inclusion)
+    assert table.loc[("Lasso", NAMES[0]), "selected"]
+    assert "Ridge" not in result.selectors
+
+
+def test_an_unknown_covariance_is_drawn_and_exported():
+    result = analyse(upload(), "multivariate", {"columns": NAMES[:3]}, HORSESHOE, "quick")
+    fit, [Y] = result.fits[0].fit, result.request.problem.inputs
+    assert len(result.summaries().filter(like="correlation[", axis=0)) == 3
+    assert result.draws()["tau"].to_numpy() == pytest.approx(fit.draws["tau"].ravel())
+    sds, correlations = covariance.spread(result.fits, Y)
+    go.Figure(sds), go.Figure(correlations)
+    pairs = np.triu_indices(3, 1)
+    _, means, sample = (trace["y"] for trace in correlations["data"])
+    assert means == spec.array(fit.draws["correlation"].mean(axis=(0, 1))[pairs])
+    assert sample == spec.array(Y.corr().to_numpy()[pairs])

@@ -15,6 +15,7 @@ def main() -> None:
         st.Page("pages/samplers.py", title="Samplers"),
         st.Page("pages/studies.py", title="Studies"),
         st.Page("pages/your_data.py", title="Your data"),
+        st.Page("pages/portfolio.py", title="Portfolio"),
     ]
     st.navigation(pages, position="top").run()
     server.first_page_drawn.set()

@@ -34,10 +34,12 @@ _HOMES = {
     "load_returns": "data.returns",
     "run_study": "studies.runner",
 }
-__all__ = list(_HOMES)
+__all__ = [*_HOMES, "backtest"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "backtest":  # a package that can be called
+        return import_module("aibviz.backtest")
     if name not in _HOMES:
         raise AttributeError(f"module 'aibviz' has no attribute {name!r}")
     return getattr(import_module(f"aibviz.{_HOMES[name]}"), name)

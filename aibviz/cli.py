@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from aibviz.commands import fit, study
+from aibviz.commands import backtest, fit, study
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -33,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands (with none, it opens the dashboard)")
     fit.add_to(commands)
     study.add_to(commands)
+    backtest.add_to(commands)
     return parser
 
 

@@ -1,4 +1,4 @@
-"""All that the Your data page holds of one viewer's data, and the widgets that fill it.
+"""All that the pages hold of one viewer's own data, and the widgets that fill it.
 
 Streamlit keeps a closed session's widgets, fragments and downloads, and never frees its uploads.
 So uploads are moved here at once, everything else reaches them through the desk, and the desk is
@@ -6,7 +6,7 @@ cleared when its viewer disconnects.
 """
 
 from dataclasses import dataclass, fields
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -15,6 +15,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from aibviz.ui.data_analysis import Analysis, Request
 from aibviz.ui.data_sources import Source, Upload
 from aibviz.ui.jobs import Job
+
+if TYPE_CHECKING:
+    from aibviz.ui import portfolio_runs
 
 FILE_TYPES = ("csv", "tsv", "txt", "xlsx")
 
@@ -29,6 +32,14 @@ class Desk:
     notes: tuple[str, ...] | None = None  # what the request does with the table's rows and columns
     job: Job[Analysis] | None = None
 
+    # The Portfolio page's
+    portfolios: Upload | None = None
+    factors: Upload | None = None
+    own_returns: Upload | None = None
+    returns: "portfolio_runs.Returns | None" = None  # those that the controls have read
+    asked: "tuple[portfolio_runs.Request, str | None] | None" = None  # and why it cannot be run
+    backtest: "Job[portfolio_runs.Run] | None" = None
+
     @property
     def result(self) -> Analysis | None:
         return self.job.latest if self.job else None
@@ -41,10 +52,15 @@ class Desk:
         if self.job:
             self.job.stop()
 
+    def stop_backtest(self) -> None:
+        if self.backtest:
+            self.backtest.stop()
+
     def clear(self) -> None:
-        self.stop()
-        if self.job:
-            self.job.request = self.job.latest = self.job.error = None
+        for job in (self.job, self.backtest):
+            if job:
+                job.stop()
+                job.request = job.latest = job.error = None
         for it in fields(self):
             setattr(self, it.name, None)
 
@@ -59,7 +75,7 @@ def receipts(name: str) -> int:
     return int(st.session_state.get(f"data:receipts:{name}", 0))
 
 
-def file_box(name: str, label: str, help: str) -> None:
+def file_box(name: str, label: str, help: str, types: tuple[str, ...] = FILE_TYPES) -> None:
     """An uploader that puts its file in the desk's field `name`."""
     key = f"data:file:{name}:{receipts(name)}"
 
@@ -69,7 +85,7 @@ def file_box(name: str, label: str, help: str) -> None:
             files = cast(MemoryUploadedFileManager, context.uploaded_file_mgr)
             files.remove_file(context.session_id, file.file_id)
 
-    st.file_uploader(label, FILE_TYPES, key=key, help=help, on_change=take)
+    st.file_uploader(label, types, key=key, help=help, on_change=take)
 
 
 def paste_box(name: str) -> None:

@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.parametrize("path", ["/simulate", "/samplers", "/studies", "/your_data", "/"])
+@pytest.mark.parametrize(
+    "path", ["/simulate", "/samplers", "/studies", "/your_data", "/portfolio", "/"]
+)
 def test_a_deep_link_opens_on_charts(page, path):
     page.goto(path)
     expect(page.locator(".aib-plot .scatterlayer .trace").first).to_be_attached()

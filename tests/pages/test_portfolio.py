@@ -1,0 +1,85 @@
+import threading
+import urllib.error
+import urllib.request
+
+import plotly.graph_objects as go
+import pytest
+
+from aibviz.backtest import runner
+from aibviz.ui import portfolio_results
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch, tmp_path):
+    def refuse(*_, **__):
+        raise urllib.error.URLError("no network")
+
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_: tmp_path)
+    monkeypatch.setattr(urllib.request, "urlopen", refuse)
+
+
+def button(page, label):
+    return next(button for button in page.button if button.label == label)
+
+
+def text(page):
+    return " ".join(it.value for it in (*page.markdown, *page.caption)).replace("\\", "")
+
+
+def sharpe(page):
+    return float(page.dataframe[0].value["Sharpe, %"].iloc[0])
+
+
+def finish(page):
+    for _ in range(1800):
+        assert not page.exception
+        if button(page, "Stop").disabled:
+            return page.run()
+        threading.Event().wait(0.1)
+        page.run()
+    raise AssertionError("the run never ended")
+
+
+def test_offline_it_opens_on_the_saved_run_which_follows_the_controls(open_page):
+    page = open_page("portfolio")
+    assert "Saved run. Out of sample 1973-08 to 2007-07" in text(page)
+    assert "202511" in text(page)
+    free = sharpe(page)
+    assert sharpe(page.slider(key="setting:cost").set_value(50).run()) < free
+    page.button_group(key="portfolio:period").set_value("since").run()
+    assert "2007-08 to 2025-07" in text(page)
+    assert "Market: not saved" in text(page)
+    assert "have changed" not in text(page)
+    assert "download French" in text(page.number_input(key="setting:window").set_value(60).run())
+    assert "no network" in button(page, "Download French’s files").click().run().error[0].value
+
+
+@pytest.mark.parametrize("view", portfolio_results.VIEWS)
+def test_every_view_draws_valid_charts(open_page, monkeypatch, view):
+    charts = []
+    monkeypatch.setattr(portfolio_results, "show_charts", lambda it, *_, **__: charts.extend(it))
+    page = open_page("portfolio", view=view, scaling="raw")
+    assert charts or page.dataframe[0].value["AIB"].iloc[0] == "93.6"
+    for chart in charts:
+        go.Layout(chart["layout"])
+        assert chart["data"]
+
+
+def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(open_page, monkeypatch):
+    page = open_page("portfolio", data="sample", priors="hs", start="2014-08", omit_sample="0;1")
+    assert "have changed" in text(page)
+    finish(button(page, "Run").click().run())
+    assert "Out of sample 2014-08 to 2017-03" in text(page)
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "fit_window", None)
+        page.selectbox(key="setting:scaling").set_value("raw").run()
+    assert "Every window converged" in text(page)
+    exec(page.code[0].value, names := {})
+    table = names["summary"](names["results"], names["results"]["equal"])
+    assert sharpe(page) == pytest.approx(100 * table.loc["hs", "sharpe"], abs=0.05)
+
+
+def test_a_mangled_link_gives_notes(open_page):
+    page = open_page("portfolio", start="soon", cost="-4", scaling="x")
+    assert len(page.warning) == 3
+    assert "Saved run" in text(page)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from aibviz.ui import server
 from aibviz.ui.routes import ROUTES
+from aibviz.ui.turns import PAGES
 
 
 def main() -> None:
@@ -17,7 +18,8 @@ def main() -> None:
         st.Page("pages/your_data.py", title="Your data"),
         st.Page("pages/portfolio.py", title="Portfolio"),
     ]
-    st.navigation(pages, position="top").run()
+    with PAGES.claimed():
+        st.navigation(pages, position="top").run()
     server.first_page_drawn.set()
 
 

@@ -40,7 +40,10 @@ def main(arguments: list[str]) -> int:
         set_up(".[test]")
         return subprocess.call([PROGRAMS / "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
     set_up(".")
-    return subprocess.call([PROGRAMS / "aibviz", *arguments])
+    command = [str(PROGRAMS / "aibviz"), *arguments]
+    if os.name == "posix":
+        os.execv(command[0], command)  # so that stopping this process stops the server
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
@@ -30,6 +30,7 @@ CASES = {
     "posterior": ("view=posterior", "y"),
     "belief": ("view=belief", "a"),
 }
+OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")
 FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 DRAG = """async (slider, seconds) => {
   const curves = () => [...document.querySelectorAll(".aib-main .aib-plot")].map((plot) =>
@@ -51,12 +52,11 @@ DRAG = """async (slider, seconds) => {
 
 
 @contextmanager
-def dashboard() -> Iterator[str]:
-    """The address of a server of our own."""
+def dashboard(command: Sequence[str] = OURS, folder: str | None = None) -> Iterator[str]:
+    """The address of a new server. `command` lacks only its port."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-    command = [sys.executable, "-m", "aibviz.cli", "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen([*command, str(port)], cwd=folder, stdout=subprocess.DEVNULL) as server:
         try:
             while not _answers(port):
                 if server.poll() is not None:

@@ -35,3 +35,15 @@ def test_a_bad_port_is_named(port, capsys):
     with pytest.raises(SystemExit):
         cli.main(["--port", port])
     assert f"from 1 to 65535, not '{port}'" in capsys.readouterr().err
+
+
+def test_a_classroom_listens_everywhere_but_answers_only_to_its_own_names(monkeypatch):
+    calls = []
+    monkeypatch.setattr(streamlit_cli, "main", lambda given, **_: calls.append(given))
+    monkeypatch.setattr("aibviz.commands.serve.network_addresses", lambda: ["192.0.2.7"])
+    cli.main(["--classroom", "--host", "Stats.example.org"])
+    hosts = ["127.0.0.1", "localhost", "stats.example.org", "192.0.2.7"]
+    assert calls[0][2:] == [
+        "--server.address=0.0.0.0",
+        *(f"--server.allowedHosts={it}" for it in hosts),
+    ]

@@ -90,7 +90,7 @@ def _show_state(desk: Desk) -> None:
         st.error(literal(job.error))
     elif job.running or not result:
         earlier = "" if job.request == desk.request else ", with the earlier settings"
-        st.progress(job.progress, literal(result.doing if result else "Starting") + earlier)
+        show_progress(job, literal(result.doing if result else "Starting") + earlier)
     elif job.request != desk.request:
         st.markdown(":orange[**The controls have changed.**] Press Compare.")
     elif unsettled := ", ".join(it.name for it in result.fits if not it.fit.converged):

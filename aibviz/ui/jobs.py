@@ -7,7 +7,10 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from aibviz.ui.turns import PAGES, QUEUE
+
 Snapshot = TypeVar("Snapshot")
+_PATIENCE_SECONDS = 0.05
 
 
 def describe_error(error: Exception) -> str:
@@ -31,7 +34,13 @@ class Job(Generic[Snapshot]):
         self.stopped = False
         self._ended = threading.Event()
         self._lock = threading.Lock()
-        threading.Thread(target=self._work, args=[steps], daemon=True).start()
+        try:
+            QUEUE.join(self)
+        except ValueError as error:
+            self.error = str(error)
+            self._ended.set()
+        else:
+            threading.Thread(target=self._work, args=[steps], daemon=True).start()
 
     @property
     def running(self) -> bool:
@@ -47,19 +56,27 @@ class Job(Generic[Snapshot]):
             if self.running:
                 self.stopped = True
                 self._ended.set()
+        if QUEUE.place(self):  # one that is at work holds its place until its step ends
+            QUEUE.leave(self)
 
     def _work(self, steps: Iterable[tuple[float, Snapshot]]) -> None:
         try:
-            for progress, snapshot in steps:
+            QUEUE.take_turn(self)
+            for progress, snapshot in () if self.stopped else steps:
                 with self._lock:
                     if self.stopped:
                         return
                     self.progress, self.latest = progress, snapshot
+                PAGES.give_way(_PATIENCE_SECONDS)
+                QUEUE.take_turn(self)
+                if self.stopped:
+                    return
         except Exception as error:
             if not isinstance(error, ValueError):
                 logging.getLogger(__name__).exception("A background job failed")
             self.error = describe_error(error)
         finally:
+            QUEUE.leave(self)
             self._ended.set()
 
 
@@ -84,6 +101,14 @@ def start(name: str, request: object, steps: Iterable[tuple[float, Snapshot]]) -
         previous.stop()
     job = _session_jobs()[name] = Job(request, steps)
     return job
+
+
+def show_progress(job: Job[Any], doing: str) -> None:
+    """A progress bar, which gives the job's place in the queue while it waits."""
+    place = QUEUE.place(job)
+    st.progress(
+        job.progress, f"Waiting for others: number {place} in the queue" if place else doing
+    )
 
 
 def follow(job: Job[Any], draw: Callable[[], None], every: float = 0.3) -> None:

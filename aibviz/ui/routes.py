@@ -10,6 +10,7 @@ from starlette.routing import Route
 from aibviz.ui.boards import Board
 from aibviz.ui.estimator_board import estimator_board
 from aibviz.ui.prior_board import prior_board
+from aibviz.ui.turns import PAGES
 
 BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board, estimator_board)}
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
@@ -36,7 +37,8 @@ def board_frame(request: Request) -> Response:
     board = BOARDS.get(request.path_params["name"])
     if board is None:
         return Response(status_code=404)
-    return JSONResponse(board(request.query_params))
+    with PAGES.claimed():
+        return JSONResponse(board(request.query_params))
 
 
 # Streamlit does not put `server.baseUrlPath` before these routes, so they accept any prefix.

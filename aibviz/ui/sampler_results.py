@@ -11,7 +11,7 @@ from aibviz.figures.spec import Spec
 from aibviz.ui import jobs, sampler_race
 from aibviz.ui.charts import mount, show_charts
 from aibviz.ui.controls import control
-from aibviz.ui.jobs import Job
+from aibviz.ui.jobs import Job, show_progress
 from aibviz.ui.results import literal, show_exports
 from aibviz.ui.sampler_controls import PLANE, TRACED
 from aibviz.ui.sampler_race import MOVES, TITLES, Entrant, Race, Request
@@ -80,7 +80,7 @@ def _show_state(job: Job[Race], request: Request) -> None:
         st.error(literal(job.error))
     elif job.running:
         doing = "Sampling" if job.progress else "Summing the exact posterior"
-        st.progress(job.progress, f"{doing}; the very first run also compiles the samplers")
+        show_progress(job, f"{doing}; the very first run also compiles the samplers")
     elif job.request != request:
         st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
     elif job.stopped:

@@ -1,5 +1,6 @@
 """Process set-up: who may connect, what starts with the server, and how errors are shown."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -48,7 +49,7 @@ MIDDLEWARE = [Middleware(known_hosts_only), Middleware(same_origin_only)]
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Open the browser, which Streamlit leaves to an `st.App`, and get the samplers ready."""
     address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
-    print(f"aibviz is at {address} (Ctrl+C stops it)", flush=True)
+    print(f"aibviz is at {address} (Ctrl+C stops it)\n{_reach()}", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     # Compiling holds the interpreter lock for seconds, so another process fills numba's cache.
@@ -62,12 +63,24 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         compiler.terminate()
 
 
+def _reach() -> str:
+    """Who else can open the dashboard, and where."""
+    if st.get_option("server.address") != "0.0.0.0":
+        return "Only this machine can reach it; --classroom serves a room."
+    port, own = st.get_option("server.port"), ("127.0.0.1", "localhost")
+    hosts = (host for host in st.get_option("server.allowedHosts") if host not in own)
+    return "".join(f"Share http://{host}:{port}\n" for host in hosts) + (
+        "Anyone whose network reaches this machine can open it. There is no log-in and no encryption."
+    )
+
+
 def _load_samplers(compiler: subprocess.Popen[bytes]) -> None:
     if compiler.wait() == 0:
         first_page_drawn.wait()
         from aibviz.ui.warmup import warm_up  # brings pandas, which the first chart can do without
 
         warm_up()
+        gc.freeze()  # scanning all that is loaded by now would stall every viewer at times
 
 
 def show_error(error: Exception) -> bool:

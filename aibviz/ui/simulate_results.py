@@ -9,7 +9,7 @@ from aibviz.ui import comparison, jobs
 from aibviz.ui.charts import show_charts
 from aibviz.ui.comparison import Comparison, Request
 from aibviz.ui.controls import choose_view
-from aibviz.ui.jobs import Job
+from aibviz.ui.jobs import Job, show_progress
 from aibviz.ui.results import literal, show_exports, show_notes
 from aibviz.ui.simulate_controls import VIEW, VIEWS
 
@@ -96,7 +96,7 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
     elif job.running:
         doing = "Sampling" if job.progress else "Starting; the very first run compiles the sampler"
         changed = "" if job.request == request else ", with the earlier settings"
-        st.progress(job.progress, doing + changed)
+        show_progress(job, doing + changed)
     elif job.request != request:
         st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
     elif job.stopped:

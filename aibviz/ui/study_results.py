@@ -15,7 +15,7 @@ from aibviz.studies.summaries import problems
 from aibviz.ui import jobs
 from aibviz.ui.charts import show_charts
 from aibviz.ui.controls import choose_view, control
-from aibviz.ui.jobs import Job
+from aibviz.ui.jobs import Job, show_progress
 from aibviz.ui.results import literal, show_exports, show_notes
 from aibviz.ui.settings import Choice
 from aibviz.ui.study_controls import VIEW
@@ -99,7 +99,7 @@ def _show_state(job: Job[Result] | None, result: Result, request: Request | None
         if progress:
             doing = f"{count}, about {_duration(progress.seconds_left or 0)} left"
         changed = "" if job.request == request else ", with the earlier settings"
-        st.progress(job.progress, doing + changed)
+        show_progress(job, doing + changed)
         return
     if not progress:
         state = f":blue[**Saved results.**] {size}"
@@ -190,7 +190,7 @@ def _show_shrinkage(request: Request) -> None:
     def draw() -> None:
         curves = job.latest
         if job.running:
-            st.progress(job.progress, "Fitting the first data set of each scenario")
+            show_progress(job, "Fitting the first data set of each scenario")
         else:
             st.markdown("A good prior flattens the noise and leaves the signals on the diagonal.")
         show_notes([job.error] if job.error else curves.problems if curves else ())

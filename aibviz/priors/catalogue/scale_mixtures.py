@@ -126,7 +126,13 @@ class Bridge(Prior):
     formula = r"p(\theta) \propto \exp(-|\theta|^q)"
 
     q: float = parameter(
-        0.5, 0.1, 1.95, "q", "1 is the lasso's prior; 2 would be ridge's.", log=False
+        0.5,
+        0.1,
+        1.95,
+        "q",
+        "1 is the lasso's prior; 2 would be ridge's.",
+        log=False,
+        slider=(0.1, 1.8),
     )
 
     @property

@@ -1,0 +1,42 @@
+import threading
+
+import pytest
+
+from aibviz.ui import jobs
+from aibviz.ui.jobs import Job
+from aibviz.ui.turns import Queue
+
+PATIENCE = 60
+
+
+@pytest.fixture
+def queue(monkeypatch):
+    queue = Queue(places=1, longest=3, turn_seconds=0)
+    monkeypatch.setattr(jobs, "QUEUE", queue)
+    return queue
+
+
+def test_jobs_wait_in_order_and_a_full_queue_refuses(queue):
+    release, started = threading.Event(), []
+
+    def steps(name):
+        started.append(name)
+        release.wait(PATIENCE)
+        yield 1.0, name
+
+    first, second, third, refused = (Job(None, steps(name)) for name in "abcd")
+    assert [queue.place(job) for job in (first, second, third)] == [0, 1, 2]
+    assert not refused.running and "queue is full" in refused.error
+    second.stop()
+    assert queue.place(third) == 1
+    release.set()
+    assert first.wait(PATIENCE) and third.wait(PATIENCE)
+    assert started == ["a", "c"]
+
+
+def test_an_endless_job_does_not_hold_up_the_next(queue):
+    endless = Job(None, iter(lambda: (0.0, "more"), None))
+    short = Job(None, [(0.5, "half"), (1.0, "all")])
+    assert short.wait(PATIENCE) and short.latest == "all"
+    assert endless.running
+    endless.stop()

@@ -152,10 +152,8 @@ async def room(address, mover, viewers, simulators, seconds):
     )
     waits = 1000 * np.concatenate(results[:viewers])
     median, p95 = np.quantile(waits, [0.5, 0.95])
-    runs = sum(results[viewers:])
-    print(
-        f"{mover.__name__}: {len(waits)} moves, {runs} simulations, median {median:.0f} ms, p95 {p95:.0f} ms"
-    )
+    counts = f"{len(waits)} moves, {sum(results[viewers:])} simulations"
+    print(f"{mover.__name__}: {counts}, median {median:.0f} ms, p95 {p95:.0f} ms")
     return p95
 
 

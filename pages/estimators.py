@@ -4,7 +4,7 @@ import streamlit as st
 
 from aibviz.ui.boards import show_board
 from aibviz.ui.controls import open_page
-from aibviz.ui.estimator_board import download_table, estimator_board, read_view
+from aibviz.ui.estimators.board import download_table, estimator_board, read_view
 from aibviz.ui.results import show_exports
 
 open_page("estimators")

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from aibviz.ui.controls import open_page
-from aibviz.ui.data_desk import open_desk
-from aibviz.ui.portfolio_controls import SETTINGS, show_controls
-from aibviz.ui.portfolio_results import DATE, VIEW, show_results
+from aibviz.ui.portfolio.controls import SETTINGS, show_controls
+from aibviz.ui.portfolio.results import DATE, VIEW, show_results
+from aibviz.ui.your_data.desk import open_desk
 
 open_page("portfolio", (*SETTINGS, VIEW, DATE))
 controls, results = st.columns([1, 3.2], gap="medium")

@@ -2,15 +2,15 @@
 
 from aibviz.ui.boards import show_board
 from aibviz.ui.controls import open_page
-from aibviz.ui.prior_board import prior_board
-from aibviz.ui.prior_notes import (
+from aibviz.ui.priors.board import prior_board
+from aibviz.ui.priors.notes import (
     curves_code,
     curves_table,
     show_cards,
     show_method,
     show_model_code,
 )
-from aibviz.ui.prior_selection import read_selection
+from aibviz.ui.priors.selection import read_selection
 from aibviz.ui.results import show_exports
 from aibviz.ui.settings import Query
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from aibviz.ui import jobs
 from aibviz.ui.controls import open_page
-from aibviz.ui.sampler_controls import SETTINGS, show_controls
-from aibviz.ui.sampler_results import current_job, show_details, show_result
+from aibviz.ui.samplers.controls import SETTINGS, show_controls
+from aibviz.ui.samplers.results import current_job, show_details, show_result
 
 open_page("samplers", SETTINGS)
 controls, results = st.columns([1, 3.6], gap="medium")

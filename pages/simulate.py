@@ -4,8 +4,8 @@ import streamlit as st
 
 from aibviz.ui import jobs
 from aibviz.ui.controls import open_page
-from aibviz.ui.simulate_controls import SETTINGS, show_controls
-from aibviz.ui.simulate_results import current_job, show_details, show_result
+from aibviz.ui.simulate.controls import SETTINGS, show_controls
+from aibviz.ui.simulate.results import current_job, show_details, show_result
 
 open_page("simulate", SETTINGS)
 controls, results = st.columns([1, 3.2], gap="medium")

@@ -4,9 +4,9 @@ import streamlit as st
 
 from aibviz.ui import jobs
 from aibviz.ui.results import showing_errors
-from aibviz.ui.study_controls import open_form, show_controls
-from aibviz.ui.study_results import show_results
-from aibviz.ui.study_runs import run
+from aibviz.ui.studies.controls import open_form, show_controls
+from aibviz.ui.studies.results import show_results
+from aibviz.ui.studies.runs import run
 
 form = open_form()
 controls, results = st.columns([1, 3], gap="medium")

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from aibviz.ui import data_controls, data_views
 from aibviz.ui.controls import open_page
-from aibviz.ui.data_desk import open_desk
-from aibviz.ui.data_results import VIEW, show_results
+from aibviz.ui.your_data import controls as data_controls
+from aibviz.ui.your_data import views as data_views
+from aibviz.ui.your_data.desk import open_desk
+from aibviz.ui.your_data.results import VIEW, show_results
 
 open_page("your data", (*data_controls.SETTINGS, *data_views.SETTINGS, VIEW))
 controls, results = st.columns([1, 3.2], gap="medium")

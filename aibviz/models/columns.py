@@ -29,7 +29,7 @@ def full_rank(name: str, data: Any, shape: str) -> tuple[Array, Array, pd.Index]
         )
     centred = values - values.mean(axis=0)
     sd = column_sd(centred)
-    triangle = np.linalg.qr(centred / (sd * (n - 1) ** 0.5), "r")
+    triangle = linalg.qr(centred / (sd * (n - 1) ** 0.5), mode="r")[0][:p]
     for j in np.flatnonzero(np.abs(triangle.diagonal()) < _SINGULAR)[:1]:
         involved = np.abs(linalg.solve_triangular(triangle[:j, :j], triangle[:j, j])) > 1e-4
         raise ValueError(

@@ -8,8 +8,8 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from aibviz.ui.boards import Board
-from aibviz.ui.estimator_board import estimator_board
-from aibviz.ui.prior_board import prior_board
+from aibviz.ui.estimators.board import estimator_board
+from aibviz.ui.priors.board import prior_board
 from aibviz.ui.turns import PAGES
 
 BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board, estimator_board)}

@@ -70,7 +70,7 @@ def _reach() -> str:
     port, own = st.get_option("server.port"), ("127.0.0.1", "localhost")
     hosts = (host for host in st.get_option("server.allowedHosts") if host not in own)
     return "".join(f"Share http://{host}:{port}\n" for host in hosts) + (
-        "Anyone whose network reaches this machine can open it. There is no log-in and no encryption."
+        "Anyone who can reach this machine can open it. There is no log-in and no encryption."
     )
 
 

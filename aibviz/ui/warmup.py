@@ -1,9 +1,10 @@
 """Make numba compile the samplers, and fit the opening examples, before they are needed."""
 
 from aibviz.models.chains import last
-from aibviz.ui import comparison, data_analysis
-from aibviz.ui.data_sources import EXAMPLES, OPENING
-from aibviz.ui.simulate_models import MODELS
+from aibviz.ui.simulate import comparison
+from aibviz.ui.simulate.models import MODELS
+from aibviz.ui.your_data import analysis as data_analysis
+from aibviz.ui.your_data.sources import EXAMPLES, OPENING
 
 
 def warm_up() -> None:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from aibviz.backtest import runner
-from aibviz.ui import portfolio_results
+from aibviz.ui.portfolio import results as portfolio_results
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui import comparison
+from aibviz.ui.simulate import comparison
 
 
 def button(page, label):

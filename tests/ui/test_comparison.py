@@ -4,7 +4,7 @@ import pytest
 from aibviz import get_prior
 from aibviz.studies.regression import RegressionScenario
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.comparison import Request, run
+from aibviz.ui.simulate.comparison import Request, run
 
 REQUEST = Request(Scenario(6.0, 10.0, p=40), (get_prior("aib", M_shape=3), get_prior("hs")), seed=5)
 

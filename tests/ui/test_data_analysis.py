@@ -15,11 +15,11 @@ from aibviz.figures import covariance, spec
 from aibviz.figures import regression as figures
 from aibviz.models.chains import last
 from aibviz.priors import parse_prior
-from aibviz.ui import data_analysis
-from aibviz.ui.data_analysis import Request, run
-from aibviz.ui.data_desk import Desk
-from aibviz.ui.data_sources import EXAMPLES, Upload
 from aibviz.ui.jobs import Job
+from aibviz.ui.your_data import analysis as data_analysis
+from aibviz.ui.your_data.analysis import Request, run
+from aibviz.ui.your_data.desk import Desk
+from aibviz.ui.your_data.sources import EXAMPLES, Upload
 
 NAMES = ["<b>dose</b>", "=1+1", 'it\'s "x"\\', "tau"]
 HORSESHOE = (parse_prior("hs"),)

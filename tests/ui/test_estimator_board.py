@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from aibviz.priors import CATALOGUE
-from aibviz.ui.estimator_board import FIGURES, VIEWS, download_table, estimator_board, read_view
+from aibviz.ui.estimators.board import FIGURES, VIEWS, download_table, estimator_board, read_view
 
 QUERIES = [
     *({"view": view} for view in VIEWS),
@@ -68,7 +68,7 @@ def test_every_shrunken_estimate_halves_the_baseball_error():
 
 def test_no_view_opens_with_numba():
     code = (
-        "import sys; from aibviz.ui.estimator_board import *\n"
+        "import sys; from aibviz.ui.estimators.board import *\n"
         "for view in VIEWS: estimator_board({'view': view})\n"
         "assert 'numba' not in sys.modules"
     )

@@ -5,9 +5,9 @@ import pytest
 
 from aibviz.figures.style import prior_labels
 from aibviz.priors import CATALOGUE, get_prior
-from aibviz.ui.prior_board import prior_board
-from aibviz.ui.prior_notes import curves_code, curves_table
-from aibviz.ui.prior_selection import PINS, VIEW, Selection
+from aibviz.ui.priors.board import prior_board
+from aibviz.ui.priors.notes import curves_code, curves_table
+from aibviz.ui.priors.selection import PINS, VIEW, Selection
 
 
 def values(frame):

@@ -7,7 +7,7 @@ from aibviz.figures.sampler_surface import Surface
 from aibviz.figures.samplers import MASSES, Chains, autocorrelation_charts, trace_charts
 from aibviz.figures.spec import array
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.sampler_race import Request, race
+from aibviz.ui.samplers.race import Request, race
 
 REQUEST = Request(Scenario(10, 5), iterations=1000, steps=(("N", 0.001),), start=(("N", 0.2),))
 

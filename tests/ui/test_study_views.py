@@ -9,9 +9,9 @@ import pytest
 
 from aibviz.figures import studies as figures
 from aibviz.studies.catalogue import STUDIES
-from aibviz.ui.study_runs import Request, Result, saved_result, trace_curves
-from aibviz.ui.study_tables import to_latex
-from aibviz.ui.study_views import TABS
+from aibviz.ui.studies.runs import Request, Result, saved_result, trace_curves
+from aibviz.ui.studies.tables import to_latex
+from aibviz.ui.studies.views import TABS
 
 SAVED = saved_result("means")
 

@@ -1,0 +1,154 @@
+"""The board of the Priors page: the controls that all its views share."""
+
+from collections.abc import Mapping
+
+from aibviz.figures.prior_map import MAP, map_chart, place
+from aibviz.figures.priors import layers
+from aibviz.priors import CATALOGUE, Prior, get_prior
+from aibviz.ui.boards import Button, Frame, Handle, LegendEntry, Slider, slider
+from aibviz.ui.priors.panels import PANELS
+from aibviz.ui.priors.selection import (
+    PINS,
+    PRIOR,
+    SETTINGS,
+    TAU,
+    VIEW,
+    A,
+    B,
+    M,
+    N,
+    Selection,
+    is_linked,
+    read_selection,
+    settings_of,
+)
+from aibviz.ui.settings import Choice, Number, Query
+
+
+def _preset(label: str, help: str, selection: Selection) -> Button:
+    cleared = dict.fromkeys(setting.name for setting in SETTINGS)
+    return Button(label=label, help=help, patch=cleared | selection.query)
+
+
+PRESETS = (
+    _preset(
+        "Figure 2.1",
+        "Five common priors, as in Figure 2.1 of Cao (2014).",
+        Selection(get_prior("hs"), PINS.parse("sb;neg(shape=2,rate=1);ng(shape=2,rate=1);de")),
+    ),
+    _preset(
+        "Figure 2.2",
+        "Four normal-exponential-gamma priors, as in Figure 2.2 of Cao (2014).",
+        Selection(
+            get_prior("neg", shape=2), PINS.parse("neg(shape=1);neg(shape=5);neg(shape=0.1)")
+        ),
+    ),
+    _preset(
+        "AIB prior",
+        "The adaptive prior, with M and N integrated out, beside the horseshoe.",
+        Selection(get_prior("aib"), (get_prior("hs"),)),
+    ),
+    _preset("Reset", "Back to the opening view.", Selection()),
+)
+
+
+def prior_board(texts: Mapping[str, str]) -> Frame:
+    """One view of a prior and its pins, beside its sliders and the (a, b) plane."""
+    query = Query(texts)
+    selection = read_selection(query)
+    panel = PANELS[selection.view]
+    charts = panel.charts(selection)
+    own = [slider(it, getattr(selection, it.name)) for it in (TAU, *panel.settings)]
+    return Frame(
+        query=selection.query,
+        notes=query.notes,
+        lead=panel.lead,
+        presets=PRESETS,
+        choices=_choices(selection.prior),
+        views=_views(selection.view),
+        sliders=[*_sliders(selection.prior), *own],
+        side_charts=[map_chart(selection.priors)],
+        handle=_handle(selection.prior),
+        legend=_legend(selection),
+        charts=charts,
+        tall=len(charts) <= 2,
+        readout=panel.readout(selection),
+        actions=panel.actions(selection),
+    )
+
+
+def _views(current: str) -> list[Button]:
+    return [
+        Button(
+            label=label, help=PANELS[name].lead, patch={VIEW.name: name}, pressed=name == current
+        )
+        for name, label in VIEW.options.items()
+    ]
+
+
+def _handle(prior: Prior) -> Handle:
+    a, b = place(prior)
+    return Handle(
+        chart=MAP,
+        help="Drag, or press the arrow keys, to move an inverted beta over the plane.",
+        x=slider(A, a),
+        y=slider(B, b),
+        patch={PRIOR.name: PRIOR.default.name},
+    )
+
+
+def _sliders(prior: Prior) -> list[Slider]:
+    if is_linked(prior):
+        a, b = prior.tail_index, prior.peak_index
+        return [slider(A, a), slider(B, b), slider(M, a + b), slider(N, a / (a + b))]
+    numbers = (setting for setting in settings_of(prior) if isinstance(setting, Number))
+    return [slider(number, float(prior.values[number.name])) for number in numbers]
+
+
+def _choices(prior: Prior) -> list[Button]:
+    """A button for each family, then for each option of this prior's non-numeric parameters."""
+    families = [
+        Button(
+            label=family.title,
+            help=f"Show this prior: {family.source}",
+            patch={PRIOR.name: name},
+            pressed=name == prior.name,
+        )
+        for name, family in CATALOGUE.items()
+    ]
+    options = [
+        Button(
+            label=f"{setting.label}: {option}",
+            help=setting.help,
+            patch={setting.name: option},
+            pressed=option == prior.values[setting.name],
+        )
+        for setting in settings_of(prior)
+        if isinstance(setting, Choice)
+        for option in setting.options
+    ]
+    return families + options
+
+
+def _legend(selection: Selection) -> list[LegendEntry]:
+    prior, pins = selection.prior, selection.pins
+    pin = Button(
+        label="Pin",
+        help=f"Keep this curve to compare with the next (up to {PINS.most}).",
+        patch={PINS.name: PINS.format((*pins, prior))},
+        disabled=prior in pins or len(pins) == PINS.most,
+    )
+    unpin = [
+        Button(
+            label="×",
+            help=f"Unpin {pinned.label}",
+            patch={PINS.name: PINS.format(tuple(other for other in pins if other != pinned))},
+        )
+        for pinned in pins
+    ]
+    return [
+        LegendEntry(label=label, line=vars(style), buttons=[button])
+        for (_, label, style), button in zip(
+            layers(selection.priors)[::-1], [pin, *unpin], strict=True
+        )
+    ]

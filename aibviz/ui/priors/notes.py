@@ -1,0 +1,93 @@
+"""What stands below the Priors board: cards, the method, and the view as a table and as code."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from aibviz.figures.style import prior_labels
+from aibviz.priors.cards import card
+from aibviz.priors.export import LANGUAGES, export
+from aibviz.ui.priors.panels import PANELS
+from aibviz.ui.priors.selection import Selection
+from aibviz.ui.results import literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+METHOD = r"""
+Each prior is a scale mixture of normals, seen here through one observation with σ = 1:
+
+$$y \mid \theta \sim N(\theta, 1), \qquad \theta \mid \lambda \sim N(0, \tau^2 \lambda), \qquad
+\kappa = \frac{1}{1 + \tau^2 \lambda}, \qquad E[\theta \mid y] = (1 - E[\kappa \mid y])\, y.$$
+
+The inverted beta prior has $1 / (1 + \lambda) \sim \mathrm{Beta}(a, b)$. Its tails fall like
+$|\theta|^{-1-2a}$, and it has a pole at zero when $b \le 1/2$. The plane places every other
+prior at the $a$ and $b$ with the same tails and peak; one beyond the plane sits at its edge.
+
+Every curve comes from quadrature or a closed form. An arrow marked ∞ is a pole: the density
+grows without bound there, though the mass near it is finite for a proper prior. A stem is an atom,
+as tall as its mass. An improper prior's density is drawn up to an arbitrary constant.
+
+With $n$ observations of each of $p$ coefficients, $\kappa_i = 1 / (1 + n \tau^2 \lambda_i)$, and
+$\sum_i (1 - \kappa_i)$ is the effective number of non-zeros (Piironen and Vehtari, 2017). The
+matching τ makes its prior mean equal to the number of signals that you expect.
+"""
+
+
+def show_cards(selection: Selection) -> None:
+    """A card for each prior on show: its formula, its source and its behaviour."""
+    priors = list(dict.fromkeys(selection.priors))
+    for index, (prior, label) in enumerate(zip(priors, prior_labels(priors), strict=True)):
+        if index % 2 == 0:
+            columns = st.columns(2)
+        facts = card(prior) | {"Source": prior.source}
+        columns[index % 2].container(border=True, height="stretch").markdown(
+            f"##### {literal(label)}\n\n${prior.formula}$\n\n"
+            + "".join(f"- **{heading}:** {literal(text)}\n" for heading, text in facts.items())
+        )
+
+
+def show_method() -> None:
+    with st.expander("Model and method"):
+        st.markdown(METHOD)
+
+
+def show_model_code(selection: Selection) -> None:
+    """The prior in hand, as code for other samplers."""
+    with st.expander(f"Use this prior in {', '.join(LANGUAGES)}"):
+        for language, tab in zip(LANGUAGES, st.tabs(list(LANGUAGES)), strict=True):
+            try:
+                source = export(selection.prior, language, selection.tau)
+            except ValueError as error:
+                tab.info(literal(f"No code: {error}."))
+            else:
+                tab.code(source, language="cpp" if language == "Stan" else "python")
+
+
+def curves_table(selection: Selection) -> "pd.DataFrame":
+    """Every point of every curve on show, one to a row."""
+    import pandas as pd  # slow to import, and needed only on a click
+
+    blocks = [
+        pd.DataFrame({"prior": prior.spec, "tau": selection.tau} | columns)
+        for prior in dict.fromkeys(selection.priors)
+        for columns in PANELS[selection.view].rows(selection, prior)
+    ]
+    return pd.concat(blocks or [pd.DataFrame(columns=["prior", "tau", "curve", "x", "value"])])
+
+
+def curves_code(selection: Selection) -> str:
+    """Python that computes the curves on show."""
+    panel = PANELS[selection.view]
+    names = ["tau", *(setting.name for setting in panel.settings)]
+    lines = [panel.imports, "", *(f"{name} = {getattr(selection, name)!r}" for name in names)]
+    lines.append("curves = {}")
+    # Priors that have the same curves share a loop.
+    loops: dict[tuple[str, ...], list[str]] = {}
+    for prior in dict.fromkeys(selection.priors):
+        if body := tuple(panel.code(selection, prior)):
+            loops.setdefault(body, []).append(prior.code)
+    for body, priors in loops.items():
+        lines += ["for prior in [", *(f"    {code}," for code in priors), "]:"]
+        lines += [f"    {line}" for line in body]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,211 @@
+"""The views of the Priors page. Each gives its charts, a readout, a table and the code for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, ClassVar
+
+from aibviz.figures import prior_views as views
+from aibviz.figures.prior_belief import histogram, nonzeros_chart
+from aibviz.figures.prior_views import View, curve
+from aibviz.figures.priors import JOINT_SIZES, curves_chart, joint_chart, joint_quadrant
+from aibviz.figures.spec import Spec
+from aibviz.priors import Prior, belief
+from aibviz.priors.cards import card
+from aibviz.ui.boards import Button
+from aibviz.ui.priors.selection import SAMPLE, SIGNALS, TAU, P, Selection, Y
+from aibviz.ui.settings import Integer, Number
+
+Columns = dict[str, Any]
+NEAR = 0.1  # how close to an end of its range κ must be to count as near it
+
+
+@dataclass(frozen=True)
+class Panel(ABC):
+    lead: str
+    describe: Callable[[Selection], str]
+    settings: tuple[Number | Integer, ...]
+
+    imports: ClassVar[str]
+
+    def readout(self, chosen: Selection) -> str:
+        """What the numbers say of the prior in hand, or why there are none."""
+        try:
+            chosen.prior.require_proper()
+            return self.describe(chosen)
+        except ValueError as error:
+            reason = str(error)
+            return f"{reason[0].upper()}{reason[1:]}."
+
+    def actions(self, chosen: Selection) -> list[Button]:
+        return []
+
+    @abstractmethod
+    def charts(self, chosen: Selection) -> list[Spec]: ...
+
+    @abstractmethod
+    def rows(self, chosen: Selection, prior: Prior) -> Iterator[Columns]:
+        """Blocks of the table of what the charts show of one prior."""
+
+    @abstractmethod
+    def code(self, chosen: Selection, prior: Prior) -> Iterator[str]:
+        """Lines of Python that put the curves of `prior` in `curves`."""
+
+
+@dataclass(frozen=True)
+class Curves(Panel):
+    shown: tuple[View, ...]
+    joint: bool = False
+
+    imports = "import numpy as np\nimport aibviz"
+
+    def charts(self, chosen: Selection) -> list[Spec]:
+        charts = [curves_chart(view, chosen.priors, chosen.tau, chosen.y) for view in self.shown]
+        return [*charts, joint_chart(chosen.priors, chosen.tau)] if self.joint else charts
+
+    def rows(self, chosen: Selection, prior: Prior) -> Iterator[Columns]:
+        tau, y = chosen.tau, chosen.y
+        given = {"y": y} if Y in self.settings else {}
+        for view in self._views(prior):
+            x, values = curve(view, prior, tau, y)
+            yield {"curve": view.name, "x": x, "value": values} | given
+            for place, mass in view.atoms(prior, tau, y):
+                yield {"curve": f"{view.name}_atom", "x": [place], "value": mass} | given
+        if self.joint:
+            for second, values in zip(JOINT_SIZES, joint_quadrant(prior, tau), strict=True):
+                yield {"curve": "joint", "x": JOINT_SIZES, "value": values, "x2": second}
+
+    def code(self, chosen: Selection, prior: Prior) -> Iterator[str]:
+        for view in self._views(prior):
+            yield f"x = np.linspace({view.grid[0]:.6g}, {view.grid[-1]:.12g}, 201)"
+            yield f'curves[prior.spec, "{view.name}"] = x, {view.code}'
+        if self.joint:
+            yield f"x = np.geomspace({JOINT_SIZES[0]:g}, {JOINT_SIZES[-1]:g}, 32)"
+            yield 'curves[prior.spec, "joint"] = x, prior.joint_logpdf(x, x, tau)'
+
+    def _views(self, prior: Prior) -> list[View]:
+        return [view for view in self.shown if not view.obstacle(prior)]
+
+
+@dataclass(frozen=True)
+class Belief(Panel):
+    imports = "import aibviz\nfrom aibviz.priors import belief"
+
+    def charts(self, chosen: Selection) -> list[Spec]:
+        priors, given = chosen.priors, (chosen.p, chosen.n, chosen.signals)
+        taus = {prior: _taus(chosen, prior) for prior in priors}
+        near = min(chosen.p, 3 * chosen.signals + 15)
+        return [
+            nonzeros_chart(
+                name,
+                title,
+                priors,
+                {it: taus[it][name] for it in taus if name in taus[it]},
+                given,
+                most,
+            )
+            for name, title, most in (
+                ("nonzeros", "Non-zeros at the slider’s τ", chosen.p),
+                ("nonzeros_matched", "Non-zeros at each prior’s matching τ", near),
+            )
+        ]
+
+    def actions(self, chosen: Selection) -> list[Button]:
+        tau = _taus(chosen, chosen.prior).get("nonzeros_matched")
+        if tau is None or TAU.clip(tau) != tau:
+            return []
+        patch = {TAU.name: f"{tau:.4g}"}
+        return [Button(label=f"Use τ = {tau:.4g}", help="Move the τ slider there.", patch=patch)]
+
+    def rows(self, chosen: Selection, prior: Prior) -> Iterator[Columns]:
+        for name, tau in _taus(chosen, prior).items():
+            edges, chances = histogram(prior, chosen.p, chosen.n, tau)
+            yield {"tau": tau, "curve": name, "x": edges[:-1], "value": chances, "x2": edges[1:]}
+
+    def code(self, chosen: Selection, prior: Prior) -> Iterator[str]:
+        taus = {"nonzeros": "tau", "nonzeros_matched": "belief.tau_for(prior, p, n, signals)"}
+        for name in _taus(chosen, prior):
+            call = f"belief.nonzeros_histogram(prior, p, n, {taus[name]})"
+            yield f'curves[prior.spec, "{name}"] = {call}'
+
+
+_tau_for = lru_cache(maxsize=256)(belief.tau_for)
+
+
+def _taus(chosen: Selection, prior: Prior) -> dict[str, float]:
+    """The τ of each histogram that this prior has."""
+    if not (prior.proper and prior.is_normal_mixture):
+        return {}
+    taus = {"nonzeros": chosen.tau}
+    with suppress(ValueError):  # no τ matches; the readout says why
+        taus["nonzeros_matched"] = _tau_for(prior, chosen.p, chosen.n, chosen.signals)
+    return taus
+
+
+def _mass_near_the_ends(chosen: Selection) -> str:
+    prior = chosen.prior
+    low, high = prior.kappa_cdf([NEAR, 1 - NEAR], chosen.tau)
+    peak = "has an atom" if prior.zero_mass else "has a pole" if prior.has_pole else "is finite"
+    return (
+        f"{_percent(low)} of this prior’s mass is nearly left alone (κ < {NEAR:g}) and "
+        f"{_percent(1 - high)} is shrunk nearly to zero (κ > {1 - NEAR:g}). "
+        f"The density of θ {peak} at 0."
+    )
+
+
+def _posterior(chosen: Selection) -> str:
+    prior, y, tau = chosen.prior, chosen.y, chosen.tau
+    text = (
+        f"Given y = {y:g}, θ has mean {prior.posterior_mean(y, tau):z.2f} "
+        f"and standard deviation {prior.posterior_sd(y, tau):.2f}."
+    )
+    if prior.zero_mass:
+        included = float(prior.inclusion_probability(y, tau))
+        text += f" It is not zero with probability {_percent(included)}."
+    return text
+
+
+def _match(chosen: Selection) -> str:
+    prior, p, n = chosen.prior, chosen.p, chosen.n
+    expected = belief.expected_nonzeros(prior, p, n, chosen.tau)
+    tau = _tau_for(prior, p, n, chosen.signals)
+    beyond = "" if TAU.clip(tau) == tau else ", which is beyond the slider’s range"
+    return (
+        f"At τ = {chosen.tau:.4g} this prior expects {expected:,.1f} non-zeros among {p:,}. "
+        f"It expects {chosen.signals:g} at τ = {tau:.4g}{beyond}."
+    )
+
+
+def _percent(share: float) -> str:
+    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+PANELS: dict[str, Panel] = {
+    "shapes": Curves(
+        "Drag a slider: weight near κ = 1 silences noise, and weight near κ = 0 lets large "
+        "signals through.",
+        _mass_near_the_ends,
+        (),
+        (views.KAPPA, views.THETA, views.TAILS, views.RULE),
+    ),
+    "penalty": Curves(
+        "A penalty that flattens out has an influence that fades, and contours that hug the axes.",
+        lambda chosen: f"Influence: {card(chosen.prior)['Influence']}",
+        (),
+        (views.LAMBDA, views.PENALTY, views.INFLUENCE),
+        joint=True,
+    ),
+    "posterior": Curves(
+        "Drag y, and watch the posterior let go of zero.",
+        _posterior,
+        (Y,),
+        (views.POSTERIOR_THETA, views.POSTERIOR_KAPPA),
+    ),
+    "belief": Belief(
+        "Say how many signals you expect among p coefficients, and find the τ that agrees.",
+        _match,
+        (P, SAMPLE, SIGNALS),
+    ),
+}

@@ -1,0 +1,110 @@
+"""What the Samplers page shows of a race."""
+
+import re
+from collections.abc import Sequence
+from typing import cast
+
+import streamlit as st
+
+from aibviz.figures.samplers import autocorrelation_charts, trace_charts
+from aibviz.figures.spec import Spec
+from aibviz.ui import jobs
+from aibviz.ui.charts import mount, show_charts
+from aibviz.ui.controls import control
+from aibviz.ui.jobs import Job, show_progress
+from aibviz.ui.results import literal, show_exports
+from aibviz.ui.samplers import race as sampler_race
+from aibviz.ui.samplers.controls import PLANE, TRACED
+from aibviz.ui.samplers.race import MOVES, TITLES, Entrant, Race, Request
+
+LEAD = "**Chains that can be trusted each fill the contours of the exact posterior.**"
+METHOD = r"""
+All three samplers fit AIB to the same data, with four chains, one to a colour.
+
+- **Gibbs** (Cao 2014, section 2.3.1) makes random-walk Metropolis moves in $\log M$,
+  $\operatorname{logit} N$, each $\log \lambda_i$ and $\log \tau$, then draws $\sigma^2$ and
+  $\theta$.
+- **Collapsed** (section 2.3.2) does the same with $\theta$ integrated out.
+- **Default** integrates out every $\lambda_i$ too, and proposes $(\tau, \sigma, M, N)$ at once. It
+  has no step sizes or starting points to set, and keeps 1,000 draws a chain.
+
+Given all the $\lambda_i$, $M$ and $N$ can hardly move, and the reverse, so no step size makes the
+first two mix well when there are many means.
+
+The contours hold 50%, 90% and 99% of the posterior, summed on a grid. Effective draws are those
+of the worst hyperparameter, and are only a rough guide for chains that have not converged. Times
+include warm-up and set-up, but not compilation. A fit has converged when every hyperparameter has
+R-hat below 1.01 and at least 400 effective draws.
+"""
+
+
+def current_job(request: Request, restart: bool) -> Job[Race]:
+    """The viewer's race, started anew if asked or if there is none yet."""
+    job = jobs.current("samplers")
+    if job is None or restart:
+        job = jobs.start("samplers", request, sampler_race.run(request))
+    return job
+
+
+def show_player(charts: Sequence[Spec], key: str, height: int = 285) -> None:
+    """Charts in a row, with play, pause and step for their traces marked "path"."""
+    mount("player", key, {"charts": list(charts), "height": height})
+
+
+def show_result(job: Job[Race], request: Request) -> None:
+    """The state of the race, and its charts once it has ended."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container():
+            _show_state(job, request)
+        x, y = control(PLANE, label_visibility="collapsed", width=130).split("-")
+        traced = control(TRACED, label_visibility="collapsed", width=140)
+    result = job.latest
+    if job.running or result is None or not result.entrants:
+        return
+    show_player(result.paths(x, y), "paths")
+    for column, entrant in zip(st.columns(len(TITLES)), result.entrants, strict=False):
+        column.markdown(_score(entrant), help=_detail(entrant))
+    charts = trace_charts(result.runs, traced) + autocorrelation_charts(result.runs, traced)
+    show_charts(charts, "traces", columns=len(result.entrants), height=180)
+
+
+def show_details(job: Job[Race]) -> None:
+    """The method, and the exports of a race that has ended."""
+    with st.expander("Samplers and method"):
+        st.markdown(METHOD)
+    if not job.running and job.latest and job.latest.entrants:
+        show_exports("chains", job.latest.table, cast(Request, job.request).code)
+
+
+def _show_state(job: Job[Race], request: Request) -> None:
+    if job.error:
+        st.error(literal(job.error))
+    elif job.running:
+        doing = "Sampling" if job.progress else "Summing the exact posterior"
+        show_progress(job, f"{doing}; the very first run also compiles the samplers")
+    elif job.request != request:
+        st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
+    elif job.stopped:
+        st.markdown(":orange[**Stopped.**] Only the samplers that had finished are shown.")
+    else:
+        st.markdown(LEAD)
+
+
+def _score(entrant: Entrant) -> str:
+    speed = entrant.effective / entrant.seconds
+    rates = ", ".join(f"{MOVES[move]} {rate:.0%}" for move, rate in entrant.acceptance.items())
+    state, _, reasons = entrant.verdict.partition(":")
+    colour = "green" if entrant.converged else "red"
+    reason = (
+        reasons if entrant.converged else re.split(r";|\. ", reasons)[0] + ". Do not rely on it."
+    )
+    return (
+        f"{entrant.chains.title}: **{speed:,.0f}** effective draws a second  \n"
+        f"Accepted: {rates}  \n"
+        f":{colour}[**{state}:**]{literal(reason)}"
+    )
+
+
+def _detail(entrant: Entrant) -> str:
+    count = f"{entrant.effective:,.0f} effective draws in {entrant.seconds:.2f} s."
+    return literal(f"{count} {entrant.verdict}")

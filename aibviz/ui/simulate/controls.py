@@ -1,0 +1,138 @@
+"""The settings of the Simulate page, and the request that they add up to."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import streamlit as st
+
+from aibviz.priors import CATALOGUE, Prior
+from aibviz.ui.controls import control, read, write
+from aibviz.ui.priors.selection import current_prior
+from aibviz.ui.results import literal
+from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
+from aibviz.ui.simulate.comparison import EXAMPLE, Request
+from aibviz.ui.simulate.models import MEANS, MODELS, Model
+
+MODEL = Choice(
+    "model",
+    "Model",
+    MEANS.name,
+    "The kind of data to simulate. Choosing one runs it.",
+    {name: model.title for name, model in MODELS.items()},
+)
+SEED = Integer("seed", "Seed", EXAMPLE.seed, "A seed repeats the data and the draws.", 0, 10**9)
+PRIORS = PriorList(
+    "priors",
+    "Priors to compare",
+    EXAMPLE.priors,
+    "Choose up to seven, or type a setting such as ib(a=0.3,b=2).",
+    most=7,
+)
+FIX_TAU = Flag("fix_tau", "Fix τ", False, "Hold the global scale still instead of learning it.")
+TAU = Number("tau", "Fixed τ", 1.0, "Smaller shrinks everything more.", 1e-3, 1e3, step=0.1)
+ADAPTIVE = CATALOGUE["aib"]
+HYPERPRIORS = tuple(
+    Number(name, it.label, float(it.default), it.help, it.low, it.high, step=0.5)
+    for name, it in ADAPTIVE.parameters().items()
+)
+VIEWS = {
+    "overview": "Overview",
+    "intervals": "Estimates",
+    "inclusion": "Inclusion",
+    "shapes": "M and N",
+    "traces": "Convergence",
+}
+_EXTRA_VIEWS = {name: it.label for model in MODELS.values() for name, it in model.views.items()}
+VIEW = Choice("view", "View", "overview", "What to look at.", VIEWS | _EXTRA_VIEWS)
+_OF_MODELS = {it.name: it for model in MODELS.values() for it in model.settings.values()}.values()
+SETTINGS: tuple[Setting[Any], ...] = (
+    MODEL,
+    *_OF_MODELS,
+    SEED,
+    PRIORS,
+    FIX_TAU,
+    TAU,
+    *HYPERPRIORS,
+    VIEW,
+)
+
+
+def show_controls() -> tuple[Request, bool]:
+    """Draw the controls. Return what they ask for, and whether a preset was just chosen."""
+    left, right = st.columns([3, 2], gap="xsmall")
+    with left:
+        model = MODELS[control(MODEL)]
+    with right:
+        control(SEED)
+    if changes := model.mend(read):
+        write(changes)
+    if model.presets:
+        _presets(model)
+    _scenario_controls([it for it in model.settings.values() if it not in model.rare])
+    _priors()
+    with st.expander(f"{'Noise, τ' if model.rare else 'τ'} and AIB’s hyperpriors"):
+        for rare in model.rare:
+            control(rare)
+        fixed = control(FIX_TAU)
+        control(TAU, disabled=not fixed)
+        st.caption("AIB learns M ~ Gamma(shape, rate) and N ~ Beta(α, β).")
+        for setting in HYPERPRIORS:
+            control(setting)
+    priors = tuple(dict.fromkeys(map(_with_hyperpriors, read(PRIORS))))
+    request = Request(model.build(read), priors, read(TAU) if fixed else None, read(SEED))
+    return request, st.session_state.pop("simulate:preset chosen", False)
+
+
+def _scenario_controls(settings: list[Setting[Any]]) -> None:
+    """Each slider and menu has a row, and the other controls share one."""
+    sliders = [it for it in settings if isinstance(it, Number | Integer) and it.slider]
+    for slider in sliders:
+        shape: dict[str, Any] = {} if slider.log else {"format": "%g"}
+        control(cast(Setting[Any], slider), **shape)
+    for menu in (menus := [it for it in settings if isinstance(it, Choice)]):
+        control(menu)
+    if others := [it for it in settings if it not in (*sliders, *menus)]:
+        for column, setting in zip(st.columns(len(others), gap="xsmall"), others, strict=True):
+            with column:
+                control(setting)
+
+
+def _with_hyperpriors(prior: Prior) -> Prior:
+    """Give AIB the hyperpriors of the controls, except where its own text sets them."""
+    if not isinstance(prior, ADAPTIVE):
+        return prior
+    return replace(prior, **({it.name: read(it) for it in HYPERPRIORS} | prior.changes))
+
+
+def _presets(model: Model) -> None:
+    key, presets = "simulate:preset", {preset.label: preset for preset in model.presets}
+
+    def choose() -> None:
+        if preset := presets.get(st.session_state[key]):
+            write((setting, getattr(preset, name)) for name, setting in model.settings.items())
+            st.session_state["simulate:preset chosen"] = True
+
+    scenario = model.build(read)
+    st.session_state[key] = scenario.label if scenario in model.presets else None
+    st.selectbox(
+        "Published scenario",
+        presets,
+        index=None,
+        key=key,
+        on_change=choose,
+        placeholder="Your own",
+        help="Set the controls to a scenario of Cao (2014), and run it.",
+    )
+
+
+def _priors() -> None:
+    explored, _ = current_prior()
+    chosen = control(PRIORS, offer=[explored])
+    st.button(
+        "Add the Priors page’s prior",
+        help=f"Compare {literal(explored.label)} too.",
+        disabled=explored in chosen or len(chosen) == PRIORS.most,
+        on_click=write,
+        args=([(PRIORS, (*chosen, explored))],),
+        width="stretch",
+    )

@@ -1,0 +1,198 @@
+"""The settings of the Studies page, which follow the chosen study, and the request they make."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from aibviz.estimators import ESTIMATORS
+from aibviz.priors import CATALOGUE
+from aibviz.studies.catalogue import STUDIES
+from aibviz.studies.methods import parse_method
+from aibviz.studies.scenarios import DISTRIBUTIONS
+from aibviz.ui import jobs
+from aibviz.ui.controls import control, open_page, read, remembered, set_query
+from aibviz.ui.settings import SEPARATOR, Choice, Choices, Integer, Number, Query, Setting, encode
+from aibviz.ui.simulate.controls import SEED
+from aibviz.ui.simulate.models import NOISE, PERCENT, REPLICATES, SIGNAL
+from aibviz.ui.studies.runs import Request, saved_result
+
+MOST_FITS, MOST_GROWTH = 60_000, 10
+STUDY = Choice(
+    "study",
+    "Study",
+    next(iter(STUDIES)),
+    "A study of Cao (2014). Choosing one restores its published settings.",
+    {name: name.replace("-", ", ").capitalize() for name in STUDIES},
+)
+VIEW = Choice(
+    "view",
+    "View",
+    "losses",
+    "What to look at.",
+    {
+        "losses": "Losses",
+        "differences": "Differences",
+        "winners": "Winners",
+        "shrinkage": "Shrinkage",
+        "boxplots": "Boxplots",
+        "hyperparameters": "Hyperparameters",
+        "tau": "τ = 1",
+        "intervals": "Intervals",
+        "publication": "Against the publication",
+    },
+)
+
+
+class _Labels(dict[str, str]):
+    def __missing__(self, typed: str) -> str:
+        return typed
+
+
+@dataclass(frozen=True)
+class _Typed(Choices):
+    """Up to `most` items, chosen or typed. `clean` gives an item's standard form, or refuses it."""
+
+    clean: Callable[[str], str]
+    most: int
+
+    def parse(self, text: str) -> tuple[str, ...]:
+        items = tuple(dict.fromkeys(map(self.clean, filter(None, text.split(SEPARATOR)))))
+        if len(items) > self.most:
+            raise ValueError(f"it can hold at most {self.most} items")
+        return items
+
+    def nearest(self, text: str) -> tuple[str, ...]:
+        items: list[str] = []
+        for item in text.split(SEPARATOR):
+            with suppress(ValueError):
+                items.append(self.clean(item))
+        return tuple(dict.fromkeys(items))[: self.most] or self.default
+
+
+@dataclass(frozen=True)
+class Form:
+    """One study's settings. `design` is named after fields of its scenarios."""
+
+    name: str
+    datasets: Integer
+    signals: _Typed
+    percents: _Typed
+    methods: _Typed
+    design: tuple[Setting[Any], ...]
+
+    def request(self) -> Request:
+        """What the controls ask for; a ValueError says why it cannot be run."""
+        study = STUDIES[self.name]
+        first: Any = study.scenarios[0]
+        changes = {setting.name: read(setting) for setting in self.design}
+        scenarios = tuple(
+            replace(first, signal=signal, percent=percent, **changes)
+            for signal in sorted(map(float, read(self.signals)))
+            for percent in sorted(map(float, read(self.percents)))
+        )
+        methods, datasets = read(self.methods), read(self.datasets)
+        growth = max(1, changes["p"] / first.p) if "p" in changes else 1
+        if (fits := datasets * len(scenarios) * len(methods)) * growth > MOST_FITS:
+            raise ValueError(
+                f"This asks for {fits:,} fits, and at this size the page runs at most "
+                f"{int(MOST_FITS / growth):,}. Ask for fewer, or use the aibviz study command."
+            )
+        study = replace(study, scenarios=scenarios, methods=methods, datasets=datasets)
+        return Request(study, read(SEED))
+
+
+def open_form() -> Form:
+    """Start the page, whose settings depend on the study that its link names."""
+    arriving = st.session_state.get("page") != "studies" and not st.query_params
+    form = _form(Query(remembered("studies") if arriving else st.query_params)[STUDY])
+    lists = (form.signals, form.percents, form.methods)
+    open_page("studies", (STUDY, VIEW, SEED, form.datasets, *lists, *form.design))
+    return form
+
+
+def show_controls(form: Form) -> None:
+    def change_study() -> None:
+        set_query(encode([(STUDY, st.session_state["setting:study"]), (VIEW, read(VIEW))]))
+        if job := jobs.current("studies"):
+            job.stop()
+
+    st.session_state["setting:study"] = form.name
+    st.selectbox(
+        STUDY.label,
+        STUDY.options,
+        format_func=STUDY.options.__getitem__,
+        key="setting:study",
+        on_change=change_study,
+        help=STUDY.help,
+    )
+    left, right = st.columns(2)
+    with left:
+        control(form.datasets)
+    with right:
+        control(SEED)
+    for setting in (form.signals, form.percents, form.methods):
+        control(setting, accept_new_options=True, placeholder="Choose or type")
+    if form.design:
+        with st.expander("Design of the data"):
+            for field in form.design:
+                control(field)
+
+
+@cache
+def _form(name: str) -> Form:
+    study = saved_result(name).request.study
+    limit = f"For each scenario. The page runs up to {MOST_FITS:,} fits, fewer at a larger p."
+    labels = _Labels()
+    for method in (*study.methods, *CATALOGUE, *ESTIMATORS):
+        with suppress(ValueError):  # offer only what can work on these data
+            study.scenarios[0].check(parse_method(method))
+            labels[method] = parse_method(method).label
+    methods = _Typed(
+        "methods",
+        "Methods",
+        study.methods,
+        "Up to ten. You can type a setting such as ib(a=0.3,b=2), or hs_tau1 to fix τ at 1.",
+        labels,
+        lambda text: parse_method(text).name,
+        10,
+    )
+    signals = (it.signal for it in study.scenarios)
+    percents = (it.percent for it in study.scenarios)
+    return Form(
+        name,
+        Integer("datasets", "Data sets", study.datasets, limit, 2, 2000),
+        _numbers(SIGNAL, "Signal sizes", signals, (0.5, 2, 3, 6, 15)),
+        _numbers(PERCENT, "Shares of signals, %", percents, (1, 2, 10, 30, 80)),
+        methods,
+        _design(vars(study.scenarios[0])),
+    )
+
+
+def _numbers(one: Number, label: str, usual: Iterable[float], more: Iterable[float]) -> _Typed:
+    chosen = sorted(set(usual))
+    offered = _Labels({one.format(it): one.format(it) for it in sorted({*chosen, *more})})
+    hint = "Choose or type up to five. Every size is crossed with every share."
+    default = tuple(map(one.format, chosen))
+    return _Typed(one.name, label, default, hint, offered, lambda it: one.format(one.parse(it)), 5)
+
+
+def _design(fields: dict[str, Any]) -> tuple[Setting[Any], ...]:
+    """A setting for each field that these scenarios have and a viewer may change."""
+    sizes = {
+        "p": ("Dimension, p", "How many values to estimate. A larger p can be far slower."),
+        "n": ("Observations, n", "The rows of each data set."),
+    }
+    hint = "For random signals, the size is their standard deviation."
+    others = (Choice("distribution", "Signals", "fixed", hint, DISTRIBUTIONS), REPLICATES, NOISE)
+    return (
+        *(
+            Integer(key, label, fields[key], text, 2, MOST_GROWTH * fields[key])
+            for key, (label, text) in sizes.items()
+            if key in fields
+        ),
+        *(replace(it, default=fields[it.name]) for it in others if it.name in fields),
+    )

@@ -1,0 +1,205 @@
+"""The views of a study's result: what to look at, a chart, a table and the numbers behind them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from aibviz.figures import studies as figures
+from aibviz.figures.spec import Spec
+from aibviz.studies import publication
+from aibviz.studies.methods import FIXED_TAU
+from aibviz.studies.outcome import KEYS
+from aibviz.studies.summaries import CELL, averages, paired, winners
+from aibviz.ui.studies.runs import Result
+from aibviz.ui.studies.tables import by_method, readable, with_error
+
+BOXED = {
+    "tau": "τ, posterior median",
+    "log_lambda_signal": "λ of signals, posterior median",
+    "log_lambda_noise": "λ of noise, posterior median",
+    "N": "N, posterior mean",
+    "M": "M, posterior mean",
+    "sigma": "σ, posterior mean",
+}
+TABULATED = {key: label for key, label in BOXED.items() if not key.startswith("log")} | {
+    "tau_mean": "τ, posterior mean",
+    "tau_squared": "τ², posterior mean",
+    "sigma_squared": "σ², posterior mean",
+}
+INTERVALS = {"coverage": "Coverage", "signal_coverage": "Coverage of signals", "width": "Width"}
+_SYMBOLS = {"loss": "Loss", "tau": "τ", "tau_squared": "τ²", "sigma": "σ", "sigma_squared": "σ²"}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    lead: str
+    chart: Spec | None = None
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)  # for reading, and for LaTeX
+    numbers: pd.DataFrame = field(default_factory=pd.DataFrame)  # unrounded, for CSV
+
+
+_NOTHING = View("No method in this result reports this quantity.")
+
+
+def losses(result: Result, _: str = "") -> View:
+    means = averages(result.table)
+    lead = "Lower is better. Bars reach one standard error; Differences says which gaps are real."
+    chart = figures.dots(
+        "Mean loss", "Loss", _close_up(means.assign(margin=means.se)), result.looks
+    )
+    return View(lead, chart, by_method(means, result.looks), means)
+
+
+def differences(result: Result, reference: str) -> View:
+    gaps = paired(result.table, reference)
+    if gaps.empty:
+        return View("A difference needs two methods. Add one and press Run.")
+    label = result.looks[reference].label
+    lead = f"Above zero, {label} is better. Filled markers, starred in the table, are real gaps."
+    chart = figures.dots(
+        f"Loss minus that of {label}", "Difference", _close_up(gaps), result.looks, 0
+    )
+    return View(lead, chart, by_method(gaps, result.looks), gaps.assign(reference=reference))
+
+
+def winning(result: Result, _: str = "") -> View:
+    best, seen = winners(result.table), result.looks
+    if best.empty:
+        return View("Every fit failed, so there is no winner.")
+    table = readable(best[[*CELL, "prior"]], seen).assign(
+        Loss=list(map(with_error, best["mean"], best.se))
+    )
+    table["Too close to call with"] = ["; ".join(seen[n].label for n in r) for r in best.rivals]
+    lead = "A strong colour marks a method that really beats every other on the same data sets."
+    numbers = best.assign(rivals=best.rivals.map(";".join))
+    return View(lead, figures.winner_map(best, seen), table, numbers)
+
+
+def boxplots(result: Result, measure: str) -> View:
+    values = result.table[[*KEYS, measure]].dropna()
+    if values.empty:
+        return _NOTHING
+    drawn = np.log(values.tau) if measure == "tau" else values[measure]
+    label, logs = BOXED[measure], measure.startswith(("tau", "log"))
+    chart = figures.boxes(label, label[0], values.assign(value=drawn), result.looks, logs)
+    lead = "See how each prior adapts. Boxes span the middle half of data sets, whiskers 90%."
+    return View(lead, chart, numbers=values)
+
+
+def hyperparameters(result: Result, measure: str) -> View:
+    means = _reported(result, measure)
+    if means.empty:
+        return _NOTHING
+    lead = "Read down a column to see a prior adapt. Averages over data sets, ± a standard error."
+    return View(lead, None, by_method(means, result.looks), means.assign(quantity=measure))
+
+
+def fixed_tau_pairs(result: Result) -> dict[str, str]:
+    """The priors that were run both with τ learned and with τ = 1."""
+    seen = result.looks
+    return {name: look.label for name, look in seen.items() if name + FIXED_TAU in seen}
+
+
+def learning_tau(result: Result, name: str) -> View:
+    if not name:
+        return View("This needs a prior and its τ = 1 twin among the methods, such as AIB’s.")
+    both = result.table[result.table.prior.isin([name, name + FIXED_TAU])]
+    gaps, means = paired(both, name), averages(both)
+    title = f"{result.looks[name].label}: loss with τ = 1 minus loss with τ learned"
+    table = by_method(means, result.looks)
+    table["Difference"] = by_method(gaps, result.looks).iloc[:, -1]
+    lead = "Above zero, learning τ pays. Filled markers, starred in the table, are real gaps."
+    numbers = pd.concat([means.assign(quantity="loss"), gaps.assign(quantity="difference")])
+    return View(lead, figures.dots(title, "Difference", gaps, result.looks, 0), table, numbers)
+
+
+def intervals(result: Result, measure: str) -> View:
+    means = _reported(result, measure)
+    if means.empty:
+        return _NOTHING
+    label, level = INTERVALS[measure], None if measure == "width" else 0.95
+    drawn = means.assign(margin=means.se)
+    chart = figures.dots(
+        f"95% intervals: {label.lower()}", label.split()[0], drawn, result.looks, level
+    )
+    lead = "Good intervals are short and still cover 95% of the true values, signals included."
+    return View(lead, chart, by_method(means, result.looks), means.assign(quantity=measure))
+
+
+def against_publication(result: Result, shown: str) -> View:
+    """`shown` is "all", "differs" or the number of a published table."""
+    both = publication.compare(result.request.study, result.table)
+    if both.empty:
+        return View("The publication has no table for these scenarios and methods.")
+    judged = both[both.z.notna()]
+    of_loss = judged.quantity == "loss"
+    lead = (
+        f"{judged.differs[of_loss].sum()} of {of_loss.sum()} losses and "
+        f"{judged.differs[~of_loss].sum()} of {(~of_loss).sum()} hyperparameters differ from "
+        "Cao (2014) by more than three combined standard errors; a star marks them. "
+        f"In a separate, independent computation, {both.independent_differs.sum()} losses do."
+    )
+    if shown != "all":
+        marked = both.differs | both.independent_differs
+        both = both[marked if shown == "differs" else both.table == shown]
+    table = readable(both[["table", *CELL, "prior"]], result.looks).assign(
+        Quantity=both.quantity.replace(_SYMBOLS),
+        Published=[
+            f"{value:g}" + (f" ± {se:g}" if quantity == "loss" else "")
+            for value, se, quantity in both[["published", "published_se", "quantity"]].values
+        ],
+        Ours=list(map(with_error, both.ours, both.ours_se)),
+        Gap=[
+            "" if np.isnan(z) else f"{z:+.1f} se" + " *" * differs
+            for z, differs in zip(both.z, both.differs, strict=True)
+        ],
+        Independent=[
+            "" if np.isnan(mean) else with_error(mean, se) + " *" * differs
+            for mean, se, differs in both.filter(like="independent").values
+        ],
+        Explanation=both.explanation,
+    )
+    return View(lead, None, table.rename(columns={"table": "Table"}), both)
+
+
+def published_tables(result: Result) -> dict[str, str]:
+    values = publication.published()
+    numbers = values.table[values.study == result.request.study.name].unique()
+    return {it: f"Table {it}" for it in numbers} | {"differs": "Differences only", "all": "All"}
+
+
+def _close_up(means: pd.DataFrame) -> pd.DataFrame:
+    """Without the MLE, left to the table, where its loss would flatten the gaps among the rest."""
+    return means[means.prior != "mle"] if means.prior.nunique() > 2 else means
+
+
+def _reported(result: Result, measure: str) -> pd.DataFrame:
+    """Averages for the methods that have this measure at all."""
+    means = averages(result.table, measure)
+    return means[means.prior.isin(means.prior[means.n > 0])]
+
+
+@dataclass(frozen=True)
+class Tab:
+    """A view, and the one choice that it offers, which the URL holds under `name`."""
+
+    build: Callable[[Result, str], View]
+    name: str = ""
+    label: str = ""
+    options: Callable[[Result], dict[str, str]] = lambda _: {}
+
+
+TABS = {
+    "losses": Tab(losses),
+    "differences": Tab(
+        differences, "against", "Compare with", lambda r: {k: v.label for k, v in r.looks.items()}
+    ),
+    "winners": Tab(winning),
+    "boxplots": Tab(boxplots, "boxed", "Quantity", lambda _: BOXED),
+    "hyperparameters": Tab(hyperparameters, "tabulated", "Quantity", lambda _: TABULATED),
+    "tau": Tab(learning_tau, "twin", "Prior", fixed_tau_pairs),
+    "intervals": Tab(intervals, "interval", "Quantity", lambda _: INTERVALS),
+    "publication": Tab(against_publication, "table", "Published table", published_tables),
+}

@@ -1,0 +1,178 @@
+"""The controls of the Your data page, and the request that they add up to."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from aibviz.data.tables import DECIMALS, DELIMITERS, MAX_COLUMNS, MAX_ROWS, ReadOptions
+from aibviz.ui import jobs
+from aibviz.ui.controls import control, read
+from aibviz.ui.results import literal
+from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
+from aibviz.ui.simulate.comparison import PUBLISHED_PRIORS
+from aibviz.ui.your_data import analysis as data_analysis
+from aibviz.ui.your_data.analysis import LENGTHS, Request
+from aibviz.ui.your_data.desk import Desk, file_box, paste_box, receipts
+from aibviz.ui.your_data.models import MODELS
+from aibviz.ui.your_data.sources import EXAMPLES, OPENING, Example, Roles, Source, Upload
+
+OWN = "own"
+DATA = Choice(
+    "data",
+    "Data",
+    OPENING,
+    "A built-in example, or a table of your own.",
+    {key: example.name for key, example in EXAMPLES.items()} | {OWN: "Upload or paste your own"},
+)
+MODEL = Choice(
+    "model",
+    "Model",
+    "regression",
+    "Regression explains one column by the others. Means shrinks an estimate in each row. "
+    "Unknown covariance shrinks the means of correlated columns.",
+    {name: model.title for name, model in MODELS.items()},
+)
+PRIORS = PriorList(
+    "priors", "Priors to compare", PUBLISHED_PRIORS, "Up to six; you may type ib(a=0.3,b=2)."
+)
+LENGTH = Choice(
+    "length",
+    "Length of the run",
+    "thorough",
+    "With thousands of predictors, a thorough run takes minutes for each prior.",
+    {name: length.title for name, length in LENGTHS.items()},
+)
+SEED = Integer("seed", "Seed", 0, "A seed repeats the draws and the folds.", 0, 10**9)
+STANDARDIZE = Flag(
+    "standardize", "Standardise predictors", True, "Off, the answer depends on their units."
+)
+FIX_TAU = Flag("fix_tau", "Fix τ", False, "Hold the global scale still instead of learning it.")
+TAU = Number("tau", "Fixed τ", 1.0, "Smaller shrinks everything more.", 1e-9, 1e9, step=0.1)
+SETTINGS: tuple[Setting[Any], ...] = (DATA, MODEL, PRIORS, LENGTH, SEED, STANDARDIZE, FIX_TAU, TAU)
+
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "shift-jis")
+_DETECT: dict[str, Any] = {"index": None, "placeholder": "Detect", "persist_state": "session"}
+
+
+def show_controls(desk: Desk) -> None:
+    """Draw the controls, leave what they ask for on the desk, and start or stop its job."""
+    buttons = st.container(horizontal=True)
+    example = EXAMPLES.get(control(DATA))
+    own_table = st.container(gap="xsmall")
+    model = example.model if example else read(MODEL)
+    settings = _fit_settings(model)
+    previous = desk.request
+    desk.source = desk.request = desk.trouble = desk.notes = None
+    try:
+        with own_table:
+            roles = _use_example(desk, example) if example else _use_upload(desk)
+        if desk.source and roles is not None:
+            request = Request(desk.source, model, roles, **settings)
+            if previous and previous.source is desk.source and previous == request:
+                request = previous  # it has posed its problem, which is slow for a wide table
+            desk.notes, desk.request = request.problem.notes, request
+    except ValueError as error:
+        desk.trouble = str(error)
+
+    pressed = buttons.button(
+        "Compare",
+        type="primary",
+        width="stretch",
+        disabled=desk.request is None,
+        help="Fit each prior, measure its prediction error, and move τ.",
+    )
+    if desk.request and (pressed or (example and not desk.has_run(example))):
+        desk.job = jobs.start("your data", desk.request, data_analysis.run(desk.request))
+        desk.job.wait(0.1)  # an example is often ready, and is then drawn at once
+    buttons.button(
+        "Stop",
+        on_click=desk.stop,
+        disabled=not (desk.job and desk.job.running),
+        width="stretch",
+        help="End the run and keep what was drawn.",
+    )
+
+
+def _fit_settings(model: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {"priors": control(PRIORS), "length": control(LENGTH)}
+    options: dict[str, Any] = {}
+    with st.expander("Seed, scaling and τ"):
+        settings["seed"] = control(SEED)
+        if MODELS[model].standardizes and not control(STANDARDIZE):
+            options["standardize"] = False
+        if control(FIX_TAU):
+            options["tau"] = control(TAU)
+    return settings | {"options": options}
+
+
+def _use_example(desk: Desk, example: Example) -> Roles:
+    desk.source = example
+    st.caption(literal(example.credit))
+    return example.roles
+
+
+def _use_upload(desk: Desk) -> Roles | None:
+    title = f"Replace {literal(desk.upload.name[:24])}" if desk.upload else "Your table"
+    with st.expander(title, expanded=desk.upload is None):
+        limits = f"Up to {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns. Only you see it."
+        file_box("upload", "CSV, TSV or xlsx", limits)
+        paste_box("upload")
+    if desk.upload is None:
+        return None
+    key = f"data:{receipts('upload')}"
+    with st.expander("How to read it"):
+        _choose_reading(desk, desk.upload, key)
+    frame = desk.upload.table.frame
+    desk.source = desk.upload
+    return MODELS[control(MODEL)].ask(frame, key)
+
+
+def _choose_reading(desk: Desk, upload: Upload, key: str) -> None:
+    """Names can be typed as well as chosen, because the table may not be readable yet."""
+    names, sheets = _known_names(upload)
+
+    def choose(label: str, options: Any, help: str, **more: Any) -> Any:
+        return st.selectbox(label, options, help=help, key=f"{key}:{label}", **_DETECT, **more)
+
+    typed = {"accept_new_options": True}
+    options = ReadOptions(
+        sheet=choose("Sheet", sheets, "Which sheet of a workbook to read.", **typed),
+        delimiter=choose("Delimiter", DELIMITERS, "What separates the cells of a line."),
+        decimal=choose("Decimal mark", DECIMALS, "With a comma, 1,234 is a little over one."),
+        encoding=choose("Encoding", ENCODINGS, "Set it if letters look wrong.", **typed),
+        header_line=st.number_input(
+            "Header line",
+            min_value=0,
+            value=None,
+            placeholder="Detect",
+            key=f"{key}:header",
+            persist_state="session",
+            help="The line that names the columns, counted from 1. 0 if there is none.",
+        ),
+        labels=choose(
+            "Row labels",
+            ["", *names],
+            "The column that names the rows. It is never a predictor.",
+            format_func=lambda name: name or "None",
+            **typed,
+        ),
+        text_columns=st.multiselect(
+            "Read as text",
+            names,
+            key=f"{key}:text",
+            accept_new_options=True,
+            persist_state="session",
+            help="Columns of codes or categories, which become indicators.",
+        ),
+    )
+    if options != upload.options:
+        desk.upload = replace(upload, options=options)
+
+
+def _known_names(source: Source) -> tuple[list[str], tuple[str, ...]]:
+    try:
+        frame = source.table.frame
+    except ValueError:
+        return [], ()
+    return list(dict.fromkeys([str(frame.index.name), *frame.columns])), source.table.sheets

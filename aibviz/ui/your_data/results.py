@@ -1,0 +1,145 @@
+"""What the Your data page shows: the table as read, the state of the run, a view and exports."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from aibviz.data.export import to_csv
+from aibviz.ui import jobs
+from aibviz.ui.controls import choose_view
+from aibviz.ui.results import literal, show_notes, showing_errors
+from aibviz.ui.settings import Choice
+from aibviz.ui.your_data.analysis import Analysis
+from aibviz.ui.your_data.desk import Desk, file_box
+from aibviz.ui.your_data.models import MODELS
+from aibviz.ui.your_data.views import VIEWS
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 60
+TABLE = "table"
+VIEW = Choice(
+    "view",
+    "View",
+    "estimates",
+    "What to look at.",
+    {name: view.title for name, view in VIEWS.items()} | {TABLE: "Table"},
+)
+METHOD = """
+The priors differ in the law of the local variances λ. The global scale τ has a half-Cauchy prior
+unless you fix it. The shrinkage factor κ runs from 0 (untouched) to 1 (shrunk away).
+
+Boxes span the quartiles, and whiskers the 5% and 95% points. The κ and λ boxes hold one posterior
+mean or median for each coefficient. Moving τ refits with short chains at seven fixed values, from a
+hundredth to ten times τ’s posterior median. With many coefficients, charts and selections use an
+evenly spaced sample of the draws.
+"""
+
+
+def show_results(desk: Desk) -> None:
+    """The table alone until it has been fitted; from then on, the run."""
+    if desk.trouble:
+        st.error(literal(f"{desk.trouble[0].upper()}{desk.trouble[1:].rstrip('.')}."))
+    if desk.job and desk.has_run(desk.source):
+        jobs.follow(desk.job, lambda: _show_run(desk), every=0.5)
+        _show_details(desk)
+    elif desk.source:
+        st.markdown("Check that the table was read as you meant, then press **Compare**.")
+        _show_table(desk)
+    elif desk.trouble:
+        st.markdown("Correct the file, or say what is meant under **How to read it**.")
+    else:
+        st.markdown(
+            "Upload or paste a table with a row for each observation. You will see how it was "
+            "read before anything is fitted. No other viewer sees it, and it is dropped when you "
+            "close this tab."
+        )
+
+
+def _show_table(desk: Desk) -> None:
+    assert desk.source
+    table = desk.source.table
+    lines = [table.description, *table.notes, *(desk.notes or ())]
+    st.markdown("\n".join(f"- {literal(line)}" for line in lines))
+    corner = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    st.dataframe(corner, height=min(420, 35 * len(corner) + 38))
+    if corner.shape != table.frame.shape:
+        st.caption("Showing the first {} rows and {} columns.".format(*corner.shape))
+
+
+def _show_run(desk: Desk) -> None:
+    result = desk.result
+    views = [name for name, view in VIEWS.items() if not result or view.applies(result.request)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = choose_view(VIEW, [*views, TABLE])
+        with st.container():
+            _show_state(desk)
+    show_notes(result.notes if result else ())
+    if view == TABLE:
+        _show_table(desk)
+    elif result and result.fits:
+        st.markdown(VIEWS[view].lead)
+        VIEWS[view].draw(result)
+        notes = (*result.request.problem.notes, *result.fits[0].fit.notes)
+        st.caption(literal(" ".join(notes)))
+
+
+def _show_state(desk: Desk) -> None:
+    job, result = desk.job, desk.result
+    assert job
+    if job.error:
+        st.error(literal(job.error))
+    elif job.running or not result:
+        earlier = "" if job.request == desk.request else ", with the earlier settings"
+        jobs.show_progress(job, literal(result.doing if result else "Starting") + earlier)
+    elif job.request != desk.request:
+        st.markdown(":orange[**The controls have changed.**] Press Compare.")
+    elif unsettled := ", ".join(it.name for it in result.fits if not it.fit.converged):
+        stopped = f" Stopped at {job.progress:.0%}." if job.stopped else ""
+        st.markdown(f":red[**Not converged:**] {literal(unsettled)}.{stopped}")
+    elif job.stopped:
+        st.markdown(f":orange[**Stopped at {job.progress:.0%}.**] These are the results so far.")
+    else:
+        st.markdown(":green[**Converged.**] Every prior passes the checks.")
+
+
+def _show_details(desk: Desk) -> None:
+    result = desk.result
+    if result is None:
+        return
+    if result.fits and desk.job and not desk.job.running:
+        _show_downloads(desk, result)
+        with st.expander("Python that reproduces this"):
+            st.code(result.code, language="python", wrap_lines=True)
+    with st.expander("Model and method"):
+        st.markdown(f"{MODELS[result.request.model].method}\n{METHOD}")
+
+
+def _show_downloads(desk: Desk, result: Analysis) -> None:
+    def offer(name: str, table: Callable[[Analysis], pd.DataFrame | None], help: str) -> None:
+        def contents() -> bytes:  # through the desk, since Streamlit keeps this function
+            found = table(desk.result) if desk.result else None
+            return b"" if found is None else to_csv(found)
+
+        file_name = f"{name.lower().replace(' ', '-')}.csv"
+        st.download_button(
+            f"{name} (CSV)", contents, file_name, "text/csv", help=help, on_click="ignore"
+        )
+
+    with st.container(horizontal=True):
+        offer("Summaries", Analysis.summaries, "Every coefficient under every prior.")
+        offer("Draws", Analysis.draws, "Thinned evenly if there are over two million values.")
+        if result.request.problem.rows is None:
+            return
+        offer("Predictions", Analysis.predictions, "For the table’s rows, with 95% intervals.")
+        if result.selectors:
+            offer("Baselines", Analysis.selections, "What they select, with any probabilities.")
+        if result.errors is not None:
+            offer("Errors", lambda it: it.errors, "The prediction error of every method.")
+    with st.expander("Predict new rows", expanded=desk.new_rows is not None), showing_errors():
+        file_box("new_rows", "A table with the same predictors", "It needs no response.")
+        if desk.new_rows:
+            count = len(result.encode(desk.new_rows))
+            st.markdown(literal(f"{desk.new_rows.name} has {count:,} rows to predict."))
+            offer(
+                "New predictions", lambda it: it.predictions(desk.new_rows), "With 95% intervals."
+            )

@@ -76,8 +76,8 @@ def run(options: argparse.Namespace) -> None:
 
 def _returns(options: argparse.Namespace) -> "pd.DataFrame":
     import aibviz
-    from aibviz.backtest.sources import downloaded
     from aibviz.data.builtin import french_sample
+    from aibviz.data.download import downloaded
 
     if bool(options.portfolios) + bool(options.returns) + options.download > 1:
         raise ValueError("give only one of PORTFOLIOS, --returns and --download")

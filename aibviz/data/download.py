@@ -28,11 +28,9 @@ def download_french(
     seconds have passed, or after a silence that long. A failure leaves the cache as it was.
     """
     base_url = base_url.rstrip("/") + "/"
-    source = hashlib.sha256(base_url.encode()).hexdigest()[:12]
-    folder = platformdirs.user_cache_path("aibviz") / f"french-{source}"
-    paths = folder / FILES[0], folder / FILES[1]
-    if not refresh and all(path.is_file() for path in paths):
+    if not refresh and (paths := downloaded(base_url)):
         return paths
+    folder = _folder(base_url)
     deadline = time.monotonic() + timeout
     try:
         contents = [_fetch(base_url + name, deadline) for name in FILES]
@@ -51,7 +49,18 @@ def download_french(
                 Path(staging, name).replace(folder / name)
     except OSError as error:
         raise ValueError(f"cannot save the files in {folder}: {error.strerror}") from None
-    return paths
+    return folder / FILES[0], folder / FILES[1]
+
+
+def downloaded(base_url: str = LIBRARY) -> tuple[Path, Path] | None:
+    """The two files, if an earlier download left them in the cache."""
+    paths = _folder(base_url) / FILES[0], _folder(base_url) / FILES[1]
+    return paths if all(path.is_file() for path in paths) else None
+
+
+def _folder(base_url: str) -> Path:
+    source = hashlib.sha256(base_url.rstrip("/").encode()).hexdigest()[:12]
+    return platformdirs.user_cache_path("aibviz") / f"french-{source}"
 
 
 def _fetch(url: str, deadline: float) -> bytes:

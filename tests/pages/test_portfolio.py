@@ -1,4 +1,3 @@
-import threading
 import urllib.error
 import urllib.request
 
@@ -7,6 +6,7 @@ import pytest
 
 from aibviz.backtest import runner
 from aibviz.ui.portfolio import results as portfolio_results
+from tests.pages.helpers import button, finish, text
 
 
 @pytest.fixture(autouse=True)
@@ -18,26 +18,8 @@ def offline(monkeypatch, tmp_path):
     monkeypatch.setattr(urllib.request, "urlopen", refuse)
 
 
-def button(page, label):
-    return next(button for button in page.button if button.label == label)
-
-
-def text(page):
-    return " ".join(it.value for it in (*page.markdown, *page.caption)).replace("\\", "")
-
-
 def sharpe(page):
     return float(page.dataframe[0].value["Sharpe, %"].iloc[0])
-
-
-def finish(page):
-    for _ in range(1800):
-        assert not page.exception
-        if button(page, "Stop").disabled:
-            return page.run()
-        threading.Event().wait(0.1)
-        page.run()
-    raise AssertionError("the run never ended")
 
 
 def test_offline_it_opens_on_the_saved_run_which_follows_the_controls(open_page):

@@ -4,25 +4,7 @@ import pytest
 
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.simulate import comparison
-
-
-def button(page, label):
-    return next(button for button in page.button if button.label.startswith(label))
-
-
-def finish(page):
-    """Rerun, as the browser's timer would, until the job has ended."""
-    for _ in range(3000):
-        assert not page.exception
-        if button(page, "Stop").disabled:
-            return page.run()
-        threading.Event().wait(0.1)
-        page.run()
-    raise AssertionError("the run never ended")
-
-
-def text(page):
-    return " ".join(element.value for element in page.markdown)
+from tests.pages.helpers import button, finish, text
 
 
 def test_it_opens_on_a_converged_example_with_every_view(open_page):

@@ -1,25 +1,9 @@
-import threading
-
 from aibviz.studies.scenarios import Dataset
-
-
-def button(page, label):
-    return next(button for button in page.button if button.label == label)
-
-
-def text(page):
-    return " ".join(element.value for element in page.markdown)
+from tests.pages.helpers import button, finish, text
 
 
 def run(page):
-    button(page, "Run").click().run()
-    for _ in range(1800):
-        assert not page.exception
-        if button(page, "Stop").disabled:
-            return page.run()
-        threading.Event().wait(0.1)
-        page.run()
-    raise AssertionError("the run never ended")
+    return finish(button(page, "Run").click().run())
 
 
 def test_it_opens_on_saved_results_and_says_when_the_controls_move(open_page):

@@ -1,26 +1,11 @@
-import threading
 import tomllib
 
 from aibviz.data.tables import MAX_BYTES
+from tests.pages.helpers import button, finish, text
 
 EUROPEAN = "Trial\n\n![x](y);dose;y\n" + "".join(
     f"{i % 2};{i * i % 7},5;{i % 5},25\n" for i in range(12)
 )
-
-
-def button(page, label):
-    return next(button for button in page.button if button.label == label)
-
-
-def finish(page):
-    while not button(page, "Stop").disabled:
-        threading.Event().wait(0.1)
-        assert not page.run().exception
-    return page.run()
-
-
-def text(page):
-    return " ".join(element.value for element in page.markdown)
 
 
 def paste(page, table):

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from aibviz.studies.runner import stream_study
 from aibviz.studies.saved import SEED, saved_table
 from aibviz.studies.scenarios import Dataset
 
-REFERENCE = pd.read_csv(Path(__file__).parents[1] / "reference/study_losses.csv")
+REFERENCE = pd.read_csv(files("aibviz.studies") / "independent.csv", comment="#")
 CELL = ["signal", "percent", "prior"]
 SMALL = Study("small", [Scenario(4, 20, p=30), Scenario(2, 5, p=30)], ["hs", "js", "lasso"], 6)
 
@@ -32,7 +32,7 @@ def test_saved_losses_agree_with_the_independent_ones(name):
     table = saved_table(name)
     ours = table.groupby(CELL).loss.agg(["mean", "sem"])
     theirs = REFERENCE[REFERENCE.study == name].set_index(CELL)
-    errors = (ours["mean"] - theirs.loss) / np.hypot(ours["sem"], theirs.se)
+    errors = (ours["mean"] - theirs.independent) / np.hypot(ours["sem"], theirs.independent_se)
     assert len(errors) == len(theirs) and (errors.abs() < 4).all()
     assert table.loss.notna().all()
 

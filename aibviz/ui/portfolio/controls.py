@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import streamlit as st
 
 import aibviz
-from aibviz.backtest.sources import downloaded
 from aibviz.backtest.splits import HOLD, WINDOW, month
 from aibviz.backtest.strategies import BASELINES, EQUAL, Strategy
 from aibviz.backtest.tracks import SCALINGS
+from aibviz.data.download import downloaded
 from aibviz.priors import get_prior
 from aibviz.ui.controls import choose_view, control, read, set_query, write
 from aibviz.ui.jobs import Job

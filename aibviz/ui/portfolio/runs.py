@@ -10,10 +10,10 @@ import pandas as pd
 import aibviz
 from aibviz.backtest import runner, saved
 from aibviz.backtest.runner import Plan, Tracks
-from aibviz.backtest.sources import downloaded
 from aibviz.backtest.splits import HOLD, PUBLISHED, WINDOW
 from aibviz.backtest.strategies import MARKET, Strategy, as_strategy
 from aibviz.data.builtin import french_sample
+from aibviz.data.download import downloaded
 from aibviz.ui.your_data.sources import Upload
 
 MAX_FITS = 1000

@@ -17,6 +17,7 @@ def main() -> None:
         st.Page("pages/studies.py", title="Studies"),
         st.Page("pages/your_data.py", title="Your data"),
         st.Page("pages/portfolio.py", title="Portfolio"),
+        st.Page("pages/lessons.py", title="Lessons"),
     ]
     with PAGES.claimed():
         st.navigation(pages, position="top").run()

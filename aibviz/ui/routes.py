@@ -9,10 +9,13 @@ from starlette.routing import Route
 
 from aibviz.ui.boards import Board
 from aibviz.ui.estimators.board import estimator_board
+from aibviz.ui.lessons.board import lesson_board
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.turns import PAGES
 
-BOARDS: dict[str, Board] = {board.__name__: board for board in (prior_board, estimator_board)}
+BOARDS: dict[str, Board] = {
+    board.__name__: board for board in (prior_board, estimator_board, lesson_board)
+}
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 

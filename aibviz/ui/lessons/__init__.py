@@ -1,0 +1,1 @@
+"""The Lessons page. The lessons themselves are the TOML files in `files`."""

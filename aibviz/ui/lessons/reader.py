@@ -1,0 +1,128 @@
+"""What the Lessons page shows: the way through the steps, the prediction and the explanation."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import streamlit as st
+
+from aibviz.ui import jobs
+from aibviz.ui.boards import show_board
+from aibviz.ui.charts import show_charts
+from aibviz.ui.controls import set_query
+from aibviz.ui.jobs import Job
+from aibviz.ui.lessons.board import Place, lesson_board
+from aibviz.ui.lessons.content import Step
+from aibviz.ui.lessons.shelf import Shelf
+from aibviz.ui.lessons.stage import Outcome, Stage, stage_of
+from aibviz.ui.lessons.text import fill
+from aibviz.ui.results import literal
+from aibviz.ui.settings import Query
+
+_STYLE = Path(__file__).with_name("style.css")
+
+
+def show_navigation(place: Place, shelf: Shelf) -> None:
+    """Back and Next run on from one lesson into the next."""
+    route = [
+        Place(name, lesson, number)
+        for name, lesson in shelf.lessons.items()
+        for number in range(1, len(lesson.steps) + 1)
+    ]
+    index, count = route.index(place), len(place.lesson.steps)
+    labels = {name: f"{i}. {it.title}" for i, (name, it) in enumerate(shelf.lessons.items(), 1)}
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.session_state["lessons:lesson"] = place.name
+        st.selectbox(
+            "Lesson",
+            labels,
+            format_func=labels.__getitem__,
+            key="lessons:lesson",
+            on_change=lambda: set_query({"lesson": st.session_state["lessons:lesson"]}),
+            help="Each lesson takes about ten minutes.",
+            label_visibility="collapsed",
+            width=420,
+        )
+        _move("Back", route[index - 1] if index else None)
+        st.markdown(f"Step {place.number} of {count}", width="content")
+        following = route[index + 1] if route[index + 1 :] else None
+        _move("Next lesson" if place.number == count and following else "Next", following)
+
+
+def show_step(step: Step) -> None:
+    stage = stage_of(step)
+    story, scene = st.columns([1, 1.7], gap="medium")
+    with story, st.container(gap="xsmall"):
+        st.markdown(f"#### {step.title}")
+        guess = st.radio(
+            step.question,
+            range(len(step.options)),
+            index=None,
+            format_func=lambda index: step.options[index].text,
+            key=f"guess:{step.place}",
+            help="Predict first. The explanation appears once you have chosen.",
+        )
+        explanation = st.container(gap="xsmall")
+    with scene, st.container(key="lesson-scene", gap="xsmall"):
+        st.markdown(f"**Try it.** {step.task}")
+        texts = stage.texts(Query(show_board(lesson_board)["query"]))
+        job = _job(stage, texts)
+        if job:
+            jobs.follow(job, lambda: _show_fit(job))
+        st.page_link(
+            f"pages/{step.scene}.py",
+            label=f"Open this setting in {step.scene.capitalize()} →",
+            help="The full page, with all its controls, its CSV and its Python.",
+            query_params={key: texts[key] for key in texts if key not in stage.scene.own},
+        )
+    if guess is not None:
+        with explanation:
+            numbers = (job.latest and job.latest.numbers) if job else stage.numbers(texts)
+            _explain(step, guess, numbers)
+
+
+def _move(label: str, place: Place | None) -> None:
+    st.button(
+        label,
+        help=place.step.title if place else "There is no step that way.",
+        disabled=place is None,
+        on_click=set_query,
+        args=(place and place.query,),
+        key=f"lessons:{label.split()[0]}",
+    )
+
+
+def _job(stage: Stage, texts: Mapping[str, str]) -> Job[Outcome | None] | None:
+    """The fit for this step and setting, if it needs one. Any other is stopped."""
+    job, request = jobs.current("lessons"), (stage, texts)
+    if not stage.scene.run:
+        if job:
+            job.stop()
+        return None
+    if job is None or job.request != request or job.stopped:
+        job = jobs.start("lessons", request, stage.run(texts))
+        job.wait(0.1)  # another reader may have asked for the same
+    return job
+
+
+def _show_fit(job: Job[Outcome | None]) -> None:
+    with st.container():  # always there, so that the charts below are not remounted
+        if job.error:
+            st.error(literal(job.error))
+        elif job.running:
+            jobs.show_progress(job, "Sampling; the very first run also compiles the sampler")
+        elif job.latest and job.latest.drawing.note:
+            st.caption(literal(job.latest.drawing.note))
+    if job.latest:
+        charts = list(job.latest.drawing.charts.values())
+        show_charts(charts, "lesson", columns=len(charts), height=380)
+
+
+def _explain(step: Step, guess: int, numbers: Mapping[str, float] | None) -> None:
+    if numbers is None:
+        st.caption("The explanation follows when the sampling ends.")
+        return
+    option = step.options[guess]
+    verdict = ":green[**Right.**]" if option is step.answer else ":orange[**Not quite.**]"
+    st.markdown(f"{verdict} {fill(option.feedback, numbers)}")
+    st.markdown(fill(step.explanation, numbers))

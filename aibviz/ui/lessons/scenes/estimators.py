@@ -1,0 +1,93 @@
+"""The Estimators page's charts, by position, and numbers of its rules and its batters."""
+
+from typing import Any
+
+import numpy as np
+
+from aibviz.arrays import Array
+from aibviz.data.builtin import baseball
+from aibviz.estimators import BAYES_RULES, GLOBAL_RULES, RULES, Rule, james_stein
+from aibviz.priors import CATALOGUE
+from aibviz.ui.estimators.baseball import KAPPA
+from aibviz.ui.estimators.board import VIEW, VIEWS, estimator_board
+from aibviz.ui.estimators.global_rules import P
+from aibviz.ui.estimators.parts import Panel
+from aibviz.ui.estimators.rules import PRIOR, TAU
+from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.settings import Query, Setting
+
+_EARLY, _LATER, _SE = baseball()[["early", "later", "se"]].to_numpy().T
+
+
+class _Asked(Query):
+    """A query that keeps its texts, which the board takes."""
+
+    def __init__(self, texts: Texts) -> None:
+        super().__init__(texts)
+        self.texts = texts
+
+
+def _settings(texts: Texts) -> list[Setting[Any]]:
+    panel = Panel(Query(texts))
+    VIEWS[panel.query[VIEW]].show(panel)
+    return [VIEW, *(setting for setting, _ in panel.values.values())]
+
+
+def _draw(query: _Asked) -> Drawing:
+    frame = estimator_board(query.texts)
+    return Drawing({str(i): it for i, it in enumerate(frame["charts"], start=1)}, frame["legend"])
+
+
+def _rule(query: Query, name: str) -> Rule:
+    if name in RULES:
+        return Panel(query).build(RULES[name], RULES.values())
+    family = CATALOGUE[query[PRIOR]]
+    return BAYES_RULES[name](Panel(query).build(family, [family]), query[TAU])
+
+
+def estimate(query: Query, rule: str, y: float) -> float:
+    return float(_rule(query, rule).estimate(np.array([y], float))[0])
+
+
+def risk(query: Query, rule: str, theta: float) -> float:
+    return float(_rule(query, rule).risk(np.array([theta], float))[0])
+
+
+def relative_risk(query: Query, rule: str, norm: float | list[float]) -> float:
+    """As a share of the MLE's risk. Given several norms, the largest."""
+    built, p = Panel(query).build(GLOBAL_RULES[rule], GLOBAL_RULES.values()), query[P]
+    return float(built.risk(np.array(norm, float, ndmin=1), p).max() / p)
+
+
+def _averages(query: Query, method: str) -> Array:
+    by_hand = _EARLY - query[KAPPA] * (_EARLY - _EARLY.mean())
+    return {"hand": by_hand, "js": james_stein(_EARLY, _SE, target="mean")}[method]
+
+
+def batting_error(query: Query, method: str = "hand") -> float:
+    """As a share of the early averages' squared error."""
+    return np.sum((_averages(query, method) - _LATER) ** 2) / np.sum((_EARLY - _LATER) ** 2)
+
+
+def batting_closer(query: Query, method: str = "hand") -> int:
+    return np.sum(np.abs(_averages(query, method) - _LATER) < np.abs(_EARLY - _LATER))
+
+
+def batting_kappa(query: Query, method: str) -> float:
+    """The share by which a method shrinks; "best" is chosen in hindsight."""
+    target = _LATER if method == "best" else _averages(query, method)
+    return 1 - (target - _EARLY.mean()) @ (gap := _EARLY - _EARLY.mean()) / (gap @ gap)
+
+
+def batting_spread(query: Query, kind: str) -> float:
+    return {"early": _EARLY.std(ddof=1), "later": _LATER.std(ddof=1), "luck": _SE.mean()}[kind]
+
+
+_BATTING = (batting_error, batting_closer, batting_kappa, batting_spread)
+SCENE = Scene(
+    _settings,
+    _Asked,
+    _draw,
+    {it.__name__: it for it in (estimate, risk, relative_risk, *_BATTING)}
+    | {"batters": lambda query: len(_EARLY)},
+)

@@ -1,0 +1,47 @@
+"""The saved backtest."""
+
+from aibviz.backtest import performance
+from aibviz.backtest.strategies import BASELINES, EQUAL
+from aibviz.figures import portfolio as figures
+from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.portfolio.controls import COST, PERIOD, PRIORS, RIVALS, SCALING
+from aibviz.ui.portfolio.report import Report
+from aibviz.ui.portfolio.runs import Request, saved_result
+from aibviz.ui.settings import Query
+
+
+def _read(texts: Texts) -> Report:
+    query = Query(texts)
+    request = Request((*query[PRIORS], *(BASELINES[spec] for spec in query[RIVALS]), EQUAL))
+    if not saved_result().covers(request):
+        raise ValueError("a lesson can show only the priors of the saved backtest")
+    return Report(saved_result(), request, query[SCALING], query[COST] / 1e4, query[PERIOD])
+
+
+def _draw(report: Report) -> Drawing:
+    shown = list(report.shown.values())
+    charts = {"growth": figures.growth(shown), "sharpe": figures.rolling_sharpe(shown)}
+    return Drawing(charts, note=report.provenance)
+
+
+def sharpe(report: Report, strategy: str) -> float:
+    return performance.sharpe(report.shown[strategy].result.returns)
+
+
+def edge(report: Report, strategy: str, end: str) -> float:
+    """An end of the 95% interval for the Sharpe ratio minus that of 1/N."""
+    own, rival = (report.shown[spec].result.returns for spec in (strategy, EQUAL.spec))
+    low, high = performance.sharpe_interval(own, rival)
+    return {"low": low, "high": high}[end]
+
+
+def turnover(report: Report, strategy: str) -> float:
+    return 12 * report.shown[strategy].result.turnover.mean()
+
+
+SCENE = Scene(
+    lambda texts: (PERIOD, COST, SCALING, PRIORS, RIVALS),
+    _read,
+    _draw,
+    {it.__name__: it for it in (sharpe, edge, turnover)},
+)

@@ -1,0 +1,56 @@
+"""Priors fitted to one simulated data set."""
+
+import numpy as np
+
+from aibviz.models.fit import Fit
+from aibviz.priors import parse_prior
+from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.settings import Query
+from aibviz.ui.simulate.comparison import Comparison, Request, run
+from aibviz.ui.simulate.controls import FIX_TAU, MODEL, PRIORS, SEED, TAU
+from aibviz.ui.simulate.models import MODELS
+
+
+def _read(texts: Texts) -> Request:
+    query = Query(texts)
+    scenario = MODELS[query[MODEL]].build(query.__getitem__)
+    return Request(scenario, query[PRIORS], query[TAU] if query[FIX_TAU] else None, query[SEED])
+
+
+def _draw(result: Comparison) -> Drawing:
+    charts = dict(zip(("estimates", "losses", "lambda", "tau"), result.overview, strict=True))
+    if result.shapes:
+        charts["shapes"] = result.shapes[0]
+    unsettled = ", ".join(shown.name for shown in result.fits if not shown.fit.converged)
+    return Drawing(charts, note=unsettled and f"Not converged: {unsettled}.")
+
+
+def _fit(result: Comparison, prior: str) -> Fit:
+    return {shown.fit.prior: shown.fit for shown in result.fits}[parse_prior(str(prior))]
+
+
+def loss(result: Comparison, prior: str | None = None) -> float:
+    """Without a prior, that of the MLE, or of guessing zero where there is no MLE."""
+    rival = result.reference.rival(result.observed)
+    return result.data.loss(_fit(result, prior).mean if prior else rival)
+
+
+def median(result: Comparison, prior: str, parameter: str) -> float:
+    return float(np.median(_fit(result, prior).draws[parameter]))
+
+
+SCENE = Scene(
+    lambda texts: (
+        MODEL,
+        PRIORS,
+        SEED,
+        FIX_TAU,
+        TAU,
+        *MODELS[Query(texts)[MODEL]].settings.values(),
+    ),
+    _read,
+    _draw,
+    {it.__name__: it for it in (loss, median)}
+    | {"signals": lambda result: np.count_nonzero(result.data.truth)},
+    run,
+)

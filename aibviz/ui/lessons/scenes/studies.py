@@ -1,0 +1,88 @@
+"""The saved studies, one signal size at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import pandas as pd
+
+from aibviz.studies.saved import saved_table
+from aibviz.studies.summaries import paired
+from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.settings import Choice, Query, Setting
+from aibviz.ui.studies.controls import STUDY, VIEW
+from aibviz.ui.studies.runs import Result, saved_result
+from aibviz.ui.studies.views import TABS
+
+
+@dataclass(frozen=True, eq=False)
+class Slice(Result):
+    size: float = 0
+    view: str = ""
+    option: str = ""
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        whole = saved_table(self.request.study.name)
+        return whole[whole.signal == self.size]
+
+
+def _choices(query: Query) -> list[Choice]:
+    """The signal size, and the view's own choice if it has one."""
+    result = saved_result(query[STUDY])
+    sizes = {f"{it.signal:g}": f"{it.signal:g}" for it in result.request.study.scenarios}
+    if query[VIEW] not in TABS:
+        raise ValueError(f"the view must be one of {', '.join(TABS)}")
+    tab = TABS[query[VIEW]]
+    options = tab.options(result)
+    size = Choice("size", "Signal size", next(iter(sizes)), "The true value of a signal.", sizes)
+    return [size, Choice(tab.name, tab.label, next(iter(options), ""), "What to draw.", options)]
+
+
+def _settings(texts: Texts) -> list[Setting[Any]]:
+    return [STUDY, VIEW, *(it for it in _choices(Query(texts)) if it.options)]
+
+
+def _read(texts: Texts) -> Slice:
+    query = Query(texts)
+    size, option = _choices(query)
+    return _slice(query[STUDY], float(query[size]), query[VIEW], query[option])
+
+
+@lru_cache(maxsize=64)
+def _slice(study: str, size: float, view: str, option: str) -> Slice:
+    return Slice(saved_result(study).request, None, size, view, option)
+
+
+@lru_cache(maxsize=64)
+def _draw(part: Slice) -> Drawing:
+    view = TABS[part.view].build(part, part.option)
+    return Drawing({"study": view.chart} if view.chart else {}, note=view.lead)
+
+
+def average(part: Slice, method: str, percent: float, measure: str = "loss") -> float:
+    return part.table.groupby(["prior", "percent"])[measure].mean()[method, percent]
+
+
+def _paired(part: Slice, method: str, reference: str, percent: float) -> pd.Series:
+    gaps = paired(part.table, reference)
+    return gaps[(gaps.prior == method) & (gaps.percent == percent)].iloc[0]
+
+
+def gap(part: Slice, method: str, reference: str, percent: float) -> float:
+    return _paired(part, method, reference, percent)["mean"]
+
+
+def margin(part: Slice, method: str, reference: str, percent: float) -> float:
+    """The gap that chance could explain."""
+    return _paired(part, method, reference, percent)["margin"]
+
+
+SCENE = Scene(
+    _settings,
+    _read,
+    _draw,
+    {it.__name__: it for it in (average, gap, margin)}
+    | {"datasets": lambda part: part.request.study.datasets},
+    own=("size",),
+)

@@ -1,0 +1,19 @@
+"""Lessons: predict, move one thing, and read what happened."""
+
+import streamlit as st
+
+from aibviz.ui.controls import open_page
+from aibviz.ui.lessons.board import read_place
+from aibviz.ui.lessons.reader import show_navigation, show_step
+from aibviz.ui.lessons.shelf import read_shelf
+from aibviz.ui.results import show_notes, showing_errors
+from aibviz.ui.settings import Query
+
+open_page("lessons")
+shelf = read_shelf()
+place = read_place(Query(st.query_params), shelf)
+
+show_navigation(place, shelf)
+with showing_errors():
+    show_step(place.step)
+show_notes(shelf.faults)

@@ -1,0 +1,130 @@
+"""Lessons say only what the numbers bear out, and a teacher's slips are explained."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from aibviz.ui.lessons.__main__ import faults
+from aibviz.ui.lessons.board import lesson_board
+from aibviz.ui.lessons.shelf import BUILT_IN, VARIABLE, read_lesson, read_shelf
+from aibviz.ui.lessons.stage import stage_of
+from aibviz.ui.lessons.text import fill, holds
+from aibviz.ui.settings import Choice, Query
+
+LESSONS = {path.stem: read_lesson(path) for path in sorted(BUILT_IN.glob("*.toml"))}
+STEPS = [step for lesson in LESSONS.values() for step in lesson.steps]
+each_step = pytest.mark.parametrize("step", STEPS, ids=lambda step: step.place)
+
+
+@pytest.fixture
+def example(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "teaching.md").read_text(encoding="utf-8")
+    return re.search(r"```toml\n(.*?)```", manual, re.S)[1]
+
+
+@pytest.fixture
+def own_file(tmp_path, monkeypatch):
+    monkeypatch.setenv(VARIABLE, str(tmp_path))
+    return tmp_path / "mine.toml"
+
+
+def test_there_are_six_short_lessons():
+    assert len(LESSONS) == 6
+    assert all(4 <= len(lesson.steps) <= 6 for lesson in LESSONS.values())
+
+
+@each_step
+def test_the_answer_and_the_claims_are_true_and_the_other_options_false(step):
+    assert all(option.when for option in step.options)
+    assert stage_of(step).untruths() == []
+
+
+@each_step
+def test_a_step_is_small_and_types_no_result(step):
+    assert len(step.controls) <= 2 and len(step.charts) <= 2
+    for text in (step.explanation, *(option.feedback for option in step.options)):
+        assert not re.search(r"\d\.\d", text)
+
+
+@pytest.mark.parametrize(
+    "step", [step for step in STEPS if not stage_of(step).scene.run], ids=lambda step: step.place
+)
+def test_the_explanation_has_numbers_at_the_ends_of_each_control(step):
+    stage = stage_of(step)
+    for control in stage.controls:
+        for end in control.options if isinstance(control, Choice) else (control.low, control.high):
+            numbers = stage.numbers(stage.texts(Query({control.name: str(end)})))
+            assert not re.search(r"\*\*\W?(nan|inf)", fill(step.explanation, numbers))
+
+
+def test_numbers_follow_the_controls_unless_fixed():
+    stage = stage_of(LESSONS["1-why-shrink"].steps[0])
+    opening, moved = (stage.numbers(stage.texts(Query(it))) for it in ({}, {"kappa": "0.5"}))
+    assert opening["error"] == 1
+    assert moved["error"] == moved["half"] == opening["half"] < 1
+
+
+def test_a_link_reaches_only_the_step_s_controls_within_their_range():
+    frame = lesson_board({"lesson": "2-kappa", "step": "3", "a": "99", "prior": "de"})
+    assert frame["query"] == {"lesson": "2-kappa", "step": "3", "a": "5"}
+    assert len(frame["notes"]) == 1
+    assert [chart["layout"]["meta"]["id"] for chart in frame["charts"]] == ["kappa", "rule"]
+    assert lesson_board(frame["query"]) == frame | {"notes": []}
+
+
+def test_the_manual_s_example_is_a_true_lesson(own_file, example):
+    own_file.write_text(example, encoding="utf-8")
+    assert list(faults(own_file)) == []
+    assert list(read_shelf().lessons) == [*LESSONS, "mine"]
+    assert lesson_board({"lesson": "mine"})["sliders"][0]["limits"] == (0.01, 10)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("[[step]]", "[[step]", "line 3"),
+        ("task =", "tusk =", "“tusk” is not one of"),
+        ("answer = 2", "answer = 3", "from 1 to 2"),
+        ("answer = 2", 'answer = "fall"', "whole number"),
+        ("answer = 2", "answer = 1", "against the marked answer"),
+        ("after < 0.5 * before", "after > before", "is false"),
+        ("after < 0.5 * before", "abs(after) < 1", "not a comparison"),
+        ('"priors"', '"os"', "“scene” must be one of"),
+        ("{now:.2f}", "{now.real:.2f}", "not among the step’s numbers"),
+        ("{now:.2f}", "{now:9999d}", "needs a format"),
+        ('prior = "hs"', 'prior = "shoe"', "setting “prior”"),
+        ("{ tau = 0.1 }", "{ tua = 0.1 }", "no setting “tua”"),
+        ("[0.01, 10]", "[10, 0.01]", "[low, high]"),
+        ("[0.01, 10]", "[2, 10]", "control “tau”"),
+        ('"rule"]', '"ruler"]', "no chart “ruler”"),
+        ('"estimate", y = 2 }', '"guess" }', "no quantity “guess”"),
+        ('"estimate", y = 2 }', '"estimate", x = 2 }', "it takes y"),
+    ],
+)
+def test_a_slip_is_named_and_costs_no_other_lesson(own_file, example, old, new, fault):
+    own_file.write_text(example.replace(old, new), encoding="utf-8")
+    message = next(faults(own_file))
+    assert message.startswith("mine.toml") and fault in message
+    assert set(LESSONS) <= set(read_shelf().lessons)
+
+
+def test_an_empty_folder_and_a_binary_file_are_reported(own_file):
+    assert VARIABLE in read_shelf().faults[0]
+    own_file.write_bytes(b"\xff\xfe\x00")
+    assert read_shelf().faults[0].startswith("mine.toml")
+
+
+def test_the_notations():
+    assert fill(r"$\frac{a}{b}$ is {x:+.0%}", {"x": -0.25}) == r"$\frac{a}{b}$ is **−25%**"
+    assert holds("-1 * x < 0 < x = 2", {"x": 2})
+    assert not holds("0 < x < 0.5 * x", {"x": 2})
+
+
+def test_the_opening_step_needs_no_numba():
+    code = (
+        "import sys, aibviz.ui.lessons.reader as reader\n"
+        "assert reader.lesson_board({})['charts'] and 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -52,10 +52,10 @@ def show_navigation(place: Place, shelf: Shelf) -> None:
 def show_step(step: Step) -> None:
     stage = stage_of(step)
     story, scene = st.columns([1, 1.7], gap="medium")
-    with story, st.container(gap="xsmall"):
-        st.markdown(f"#### {step.title}")
+    with story, st.container(key="lesson-story", gap="xsmall"):
+        st.subheader(step.title, anchor=False)
         guess = st.radio(
-            step.question,
+            f"**Predict.** {step.question}",
             range(len(step.options)),
             index=None,
             format_func=lambda index: step.options[index].text,
@@ -68,17 +68,17 @@ def show_step(step: Step) -> None:
         texts = stage.texts(Query(show_board(lesson_board)["query"]))
         job = _job(stage, texts)
         if job:
-            jobs.follow(job, lambda: _show_fit(job))
+            jobs.follow(job, lambda: _show_fit(job, step))
         st.page_link(
             f"pages/{step.scene}.py",
             label=f"Open this setting in {step.scene.capitalize()} →",
             help="The full page, with all its controls, its CSV and its Python.",
-            query_params={key: texts[key] for key in texts if key not in stage.scene.own},
+            query_params=stage.link(texts),
         )
     if guess is not None:
         with explanation:
-            numbers = (job.latest and job.latest.numbers) if job else stage.numbers(texts)
-            _explain(step, guess, numbers)
+            fitted = job.latest.numbers if job and job.latest else None
+            _explain(step, guess, fitted if job else stage.numbers(texts))
 
 
 def _move(label: str, place: Place | None) -> None:
@@ -105,16 +105,20 @@ def _job(stage: Stage, texts: Mapping[str, str]) -> Job[Outcome | None] | None:
     return job
 
 
-def _show_fit(job: Job[Outcome | None]) -> None:
+def _show_fit(job: Job[Outcome | None], step: Step) -> None:
     with st.container():  # always there, so that the charts below are not remounted
         if job.error:
             st.error(literal(job.error))
         elif job.running:
-            jobs.show_progress(job, "Sampling; the very first run also compiles the sampler")
+            jobs.show_progress(
+                job, "Sampling; the charts follow. The very first run also compiles."
+            )
         elif job.latest and job.latest.drawing.note:
             st.caption(literal(job.latest.drawing.note))
     if job.latest:
-        charts = list(job.latest.drawing.charts.values())
+        st.session_state["lessons:drawn"] = {step: list(job.latest.drawing.charts.values())}
+    # The step's last charts stay until the new ones come, so that the change can be seen.
+    if not job.error and (charts := st.session_state.get("lessons:drawn", {}).get(step)):
         show_charts(charts, "lesson", columns=len(charts), height=380)
 
 

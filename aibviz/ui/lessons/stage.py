@@ -31,7 +31,7 @@ class Stage:
         with blaming(step.place):
             offered = self._checked(step.setting)
             self.controls: list[Setting[Any]] = [
-                _narrowed(pick(offered, name, "control"), step.setting, bounds)
+                _control(pick(offered, name, "control"), step.setting, bounds)
                 for name, bounds in step.controls.items()
             ]
             for name, quantity in step.numbers.items():
@@ -41,9 +41,13 @@ class Stage:
                         self._checked({**step.setting, **quantity.at})
 
     def texts(self, query: Query) -> dict[str, str]:
-        """The full page's query, with the controls where `query` has them."""
+        """The step's setting, with the controls where `query` has them."""
         moved = {it.name: it.format(query[it]) for it in self.controls}
         return {**self.step.setting, **moved}
+
+    def link(self, texts: Texts) -> dict[str, str]:
+        """The query that opens the full page here."""
+        return {key: text for key, text in texts.items() if key not in self.scene.own}
 
     def draw(self, state: Any) -> Drawing:
         drawing = self.scene.draw(state)
@@ -61,7 +65,8 @@ class Stage:
         requests = list(dict.fromkeys([here, *wanted.values()]))
         states, outcome = {}, None
         for index, request in enumerate(requests):
-            for share, states[request] in self._states(request):  # noqa: B020
+            for share, state in self._states(request):
+                states[request] = state
                 yield (index + share) / len(requests), outcome
             outcome = outcome or Outcome(self.draw(states[here]), None)
         numbers = {it.name: Query(texts)[it] for it in self.controls if not isinstance(it, Choice)}
@@ -126,19 +131,23 @@ def pick(offered: Mapping[str, Any], name: str, kind: str) -> Any:
     return offered[name]
 
 
-def _narrowed(setting: Setting[Any], texts: Texts, bounds: list[Any]) -> Setting[Any]:
+def _control(setting: Setting[Any], texts: Texts, bounds: list[Any]) -> Setting[Any]:
     """The control that opens at the step's setting and stays within the step's bounds."""
     with blaming(f"control “{setting.name}”"):
-        values = [setting.parse(str(bound)) for bound in bounds]
-        if isinstance(setting, Choice):
-            setting = replace(
-                setting, options={v: setting.options[v] for v in values or setting.options}
-            )
-        elif not isinstance(setting, Number | Integer):
-            raise ValueError("only a number or a choice can be a control")
-        elif len(values) == 2 and values[0] < values[1]:
-            setting = replace(setting, low=values[0], high=values[1], slider=None)
-        elif values:
-            raise ValueError("its range must be [low, high] or []")
-        opening = setting.parse(texts.get(setting.name, setting.format(setting.default)))
-    return replace(setting, default=opening)
+        narrow = _narrowed(setting, [setting.parse(str(bound)) for bound in bounds])
+        opening = narrow.parse(texts.get(setting.name, setting.format(setting.default)))
+    return replace(narrow, default=opening)
+
+
+def _narrowed(setting: Setting[Any], bounds: list[Any]) -> Setting[Any]:
+    if isinstance(setting, Choice):
+        return replace(
+            setting, options={it: setting.options[it] for it in bounds or setting.options}
+        )
+    if not isinstance(setting, Number | Integer):
+        raise ValueError("only a number or a choice can be a control")
+    if not bounds:
+        return setting
+    if len(bounds) != 2 or bounds[0] >= bounds[1]:
+        raise ValueError("its range must be [low, high] or []")
+    return replace(setting, low=bounds[0], high=bounds[1], slider=None)

@@ -21,6 +21,7 @@ def _read(texts: Texts) -> Report:
 def _draw(report: Report) -> Drawing:
     shown = list(report.shown.values())
     charts = {"growth": figures.growth(shown), "sharpe": figures.rolling_sharpe(shown)}
+    charts["growth"]["layout"]["yaxis"]["nticks"] = 6  # on a tall chart, log labels would collide
     return Drawing(charts, note=report.provenance)
 
 

@@ -57,7 +57,8 @@ def _slice(study: str, size: float, view: str, option: str) -> Slice:
 @lru_cache(maxsize=64)
 def _draw(part: Slice) -> Drawing:
     view = TABS[part.view].build(part, part.option)
-    return Drawing({"study": view.chart} if view.chart else {}, note=view.lead)
+    note = f"Saved results on {part.request.study.datasets} data sets for each share of signals."
+    return Drawing({"study": view.chart} if view.chart else {}, note=note)
 
 
 def average(part: Slice, method: str, percent: float, measure: str = "loss") -> float:

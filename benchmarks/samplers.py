@@ -85,6 +85,7 @@ def peers(model, warmup=500, draws=2000):
 
 def means(p, length, prior, seed):
     y = Scenario(4, 20, p).simulate(seed).y
+    length = length if prior == "aib" else ()
     return partial(aibviz.fit_means, y, prior), peers(Model(y.T, None, prior), *length)
 
 

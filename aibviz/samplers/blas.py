@@ -34,13 +34,13 @@ def cholesky(matrix: Array) -> bool:
 
 
 @kernel
-def solve_rows(factor: Array, rows: Array) -> None:
-    """Overwrite each row x with the solution of U'z = x."""
+def solve_rows(factor: Array, rows: Array, transposed: bool = True) -> None:
+    """Overwrite each row x with the solution of U'z = x, or else of U z = x."""
     sizes = np.empty(2, np.int32)
     sizes[0], sizes[1] = len(factor), len(rows)
     size, count = sizes.ctypes, sizes[1:].ctypes
     _trsm(
-        _L.ctypes, _L.ctypes, _N.ctypes, _N.ctypes, size, count,
+        _L.ctypes, _L.ctypes, (_N if transposed else _T).ctypes, _N.ctypes, size, count,
         _ONE.ctypes, factor.ctypes, size, rows.ctypes, size,
     )  # fmt: skip
 
@@ -89,7 +89,7 @@ def forward(factor: Array, x: Array) -> None:
 
 @kernel
 def backward(factor: Array, x: Array) -> None:
-    """Overwrite x with the solution of U z = x; a shorter x takes the top left of U."""
+    """Overwrite x with the solution of U z = x."""
     for i in range(len(x) - 1, -1, -1):
         x[i] = (x[i] - dot(x[i + 1 :], factor[i, i + 1 :])) / factor[i, i]
 

@@ -14,7 +14,6 @@ from aibviz.arrays import Array
 from aibviz.samplers.blas import (
     add_multiple,
     assign,
-    backward,
     cholesky,
     dot,
     forward,
@@ -74,7 +73,7 @@ def _run(
     draws, p = len(gains), len(mean)
     hyper, u = np.empty((draws, 3)), np.empty((draws, p))
     theta, sd = np.zeros((draws, p)), np.empty((draws, p))
-    correlation, covariance = np.empty((draws, p, p), np.float32), np.empty((p, p))
+    correlation, square = np.empty((draws, p, p), np.float32), np.empty((p, p))
     evidence = Evidence(SEPARATE, np.empty((1, p)), np.empty(p), np.empty(p), 0.0, 0.0)
     factor, spare = new_factor(evidence), new_factor(evidence)
     for d in range(draws):
@@ -86,41 +85,44 @@ def _run(
             earlier += n * white[i] ** 2
         update_scales(rng, evidence, state, factor, spare, 1.0, gains[d])
 
-        transposed, rotated = np.zeros((p, p)), np.empty(p)  # of L^-1; and L^-1 theta
+        inverse, rotated = np.zeros((p, p)), np.empty(p)  # L^-1, and L^-1 theta
         for i in range(p):
-            kept = n * state.v[i] / (1 + n * state.v[i])
-            row = _draw_row(rng, white[: i + 1], n / (1 + n * state.v[i]), n + i + 2)
+            kappa, row = 1 / (1 + n * state.v[i]), inverse[i, : i + 1]
+            kept = n * state.v[i] * kappa
+            _draw_row(rng, white[: i + 1], n * kappa, n + i + 2, row)
             rotated[i] = kept * dot(row, white) + math.sqrt(kept / n) * rng.standard_normal()
-            backward(triangle, row)
-            for j in range(i + 1):
-                transposed[j, i] = row[j]
-        columns, diagonal = np.zeros((p, p)), np.empty(p)  # of L; and of Sigma^-1
-        for j in range(p):
-            columns[j, j], diagonal[j] = 1.0, dot(transposed[j], transposed[j])
+        solve_rows(triangle, inverse, False)
+        root, diagonal = np.zeros((p, p)), np.zeros(p)  # L, and the diagonal of Sigma^-1
+        for i in range(p):
+            for j in range(p):
+                diagonal[j] += inverse[i, j] ** 2
         draw_scales_of_wishart(rng, diagonal, A)
 
-        solve_rows(transposed, columns)
-        gram(columns, False, covariance)
         for i in range(p):
-            add_multiple(theta[d], rotated[i], columns[i])
-            sd[d, i] = math.sqrt(covariance[i, i])
-            for j in range(i + 1):
-                correlation[d, i, j] = correlation[d, j, i] = covariance[j, i] / (
-                    sd[d, i] * sd[d, j]
-                )
+            root[i, i] = 1.0
+            for j in range(p):
+                square[j, i] = inverse[i, j]
+        solve_rows(square, root, False)
+        for i in range(p):
+            theta[d, i], sd[d, i] = dot(root[i], rotated), math.sqrt(dot(root[i], root[i]))
+            for j in range(p):
+                root[i, j] /= sd[d, i]
+        gram(root, True, square)
+        for i in range(p):
+            for j in range(p):
+                correlation[d, i, j] = square[min(i, j), max(i, j)]
         assign(hyper[d], state.hyper)
         assign(u[d], state.u)
     return hyper, u, theta, sd, correlation
 
 
 @kernel
-def _draw_row(rng: Generator, white: Array, weight: float, degrees: int) -> Array:
+def _draw_row(rng: Generator, white: Array, weight: float, degrees: int, row: Array) -> None:
     """From the density e_last^(degrees - 1) exp(-(e'e + weight (white'e)^2) / 2)."""
-    row, head, last = np.empty(len(white)), white[:-1], white[-1]
+    head, last = white[:-1], white[-1]
     spread = 1 + weight * dot(head, head)
     row[-1] = math.sqrt(2 * rng.standard_gamma(degrees / 2) / (1 + weight * last**2 / spread))
     for j in range(len(head)):
         row[j] = rng.standard_normal()
     pull = dot(head, row) / (spread + math.sqrt(spread)) + last * row[-1] / spread
     add_multiple(row[:-1], -weight * pull, head)
-    return row

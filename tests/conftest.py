@@ -1,5 +1,7 @@
 """Settings that every test shares."""
 
+import sys
+
 import pytest
 from hypothesis import settings
 from streamlit import net_util
@@ -15,3 +17,9 @@ def address_lookups(monkeypatch):
     for name in ("get_external_ip", "get_internal_ip"):
         monkeypatch.setattr(net_util, name, lambda name=name: calls.append(name))
     return calls
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """AppTest leaves its page as `__main__`, which a spawned process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -72,8 +72,8 @@ def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> 
     for _, stop, drawn in chunks(warmup, tuning=True):
         yield replace(assemble(drawn), progress=stop / total, warming_up=True)
 
-    # To run on, keep every other draw and refill the second half at the new spacing, so that
-    # memory stays the same however long the run. Old draws are copied, never overwritten.
+    # To run on, drop the first quarter, in case a chain arrived late, keep every other draw of
+    # the rest, and refill at the new spacing. Old draws are copied, never overwritten.
     trace: Trace = {}
     filled, thinning = 0, 1
     while True:
@@ -93,9 +93,10 @@ def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> 
         if run.draws or at_limit or fit.converged:
             yield fit
             return
-        filled, thinning = run.kept // 2, 2 * thinning
+        kept = np.arange(run.kept // 4 + 1, run.kept, 2)
+        filled, thinning = len(kept), 2 * thinning
         trace = {
-            key: np.concatenate([values[:, 1::2]] * 2, axis=1) for key, values in trace.items()
+            key: values.take(np.resize(kept, run.kept), axis=1) for key, values in trace.items()
         }
 
 

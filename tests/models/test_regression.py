@@ -112,7 +112,7 @@ def test_duplicate_rows_are_dropped_only_where_they_make_the_posterior_improper(
 @pytest.mark.parametrize("spec", ["ib(a=0.01,b=0.001)", "aib", "ng(shape=0.001)", "de"])
 @pytest.mark.parametrize("shape", [(40, 10), (30, 60)])
 def test_huge_signals_and_vanishing_scales(spec, shape):
-    fit = fit_regression(*simulate(*shape, size=1e4), spec, draws=100, chains=2)
+    fit = fit_regression(*simulate(*shape, size=1e4), spec)
     assert all(np.isfinite(fit.draws[key]).all() for key in ("theta", "kappa", "sigma", "tau"))
     if spec != "de" or shape[0] > shape[1]:
         assert_allclose(fit.mean[:3], 1e4, atol=2)

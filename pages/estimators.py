@@ -1,15 +1,12 @@
 """Estimators: Bayes rules, penalties and James-Stein, in shape and in risk."""
 
-import streamlit as st
-
 from aibviz.ui.boards import show_board
 from aibviz.ui.controls import open_page
 from aibviz.ui.estimators.board import download_table, estimator_board, read_view
-from aibviz.ui.results import show_exports
+from aibviz.ui.results import show_exports, show_method
 
 open_page("estimators")
 view, shown = read_view(show_board(estimator_board)["query"])
 
-with st.expander("Formulas and method"):
-    st.markdown(view.method)
+show_method(view.method)
 show_exports("estimators", lambda: download_table(shown), shown.code)

@@ -4,14 +4,14 @@ from aibviz.ui.boards import show_board
 from aibviz.ui.controls import open_page
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.notes import (
+    METHOD,
     curves_code,
     curves_table,
     show_cards,
-    show_method,
     show_model_code,
 )
 from aibviz.ui.priors.selection import read_selection
-from aibviz.ui.results import show_exports
+from aibviz.ui.results import show_exports, show_method
 from aibviz.ui.settings import Query
 
 open_page("priors")
@@ -19,6 +19,6 @@ frame = show_board(prior_board)
 selection = read_selection(Query(frame["query"]))
 
 show_cards(selection)
-show_method()
+show_method(METHOD)
 show_exports("priors", lambda: curves_table(selection), curves_code(selection))
 show_model_code(selection)

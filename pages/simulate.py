@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aibviz.ui import jobs
-from aibviz.ui.controls import open_page
+from aibviz.ui.controls import open_page, run_button, stop_button
 from aibviz.ui.simulate.controls import SETTINGS, show_controls
 from aibviz.ui.simulate.results import current_job, show_details, show_result
 
@@ -13,17 +13,9 @@ controls, results = st.columns([1, 3.2], gap="medium")
 with controls, st.container(gap="xsmall"):
     buttons = st.container(horizontal=True)
     request, preset_chosen = show_controls()
-    run = buttons.button(
-        "Run", type="primary", width="stretch", help="Simulate, then fit each prior."
-    )
+    run = run_button(buttons, "Simulate, then fit each prior.")
     job = current_job(request, restart=run or preset_chosen)
-    buttons.button(
-        "Stop",
-        on_click=job.stop,
-        disabled=not job.running,
-        width="stretch",
-        help="End the run and keep what was drawn.",
-    )
+    stop_button(buttons, job)
 
 with results:
     jobs.follow(job, lambda: show_result(job, request))

@@ -134,7 +134,7 @@ def intervals(
         traces.append(spec.points(places, truth[some], "Truth", TRUTH, 10))
     names = [spec.plain(str(fits[0].fit.names[i] if fits else i)) for i in some]
     x_axis = spec.axis(
-        f"{len(some)} of {len(observed):,} coefficients, from the lowest observed to the highest",
+        f"{len(some)} of {len(observed):,} coefficients, by observed value",
         tickvals=places.tolist(),
         ticktext=names,
         showgrid=False,
@@ -232,8 +232,10 @@ def _trace(fit: Fit, name: str) -> Spec:
         for i, chain in enumerate(chains)
     ]
     r_hat, effective = fit.diagnostics.loc[name, ["r_hat", "ess_bulk"]]
-    title = f"{symbol}: R-hat {r_hat:.3f}, {effective:,.0f} effective draws"
+    title = f"{symbol}: R-hat {r_hat:.3f}, {effective:,.0f} effective"
     y = spec.axis(symbol, log=name == "tau", minorloglabels="complete")
+    if name == "tau" and chains[:, some].max() > 30 * chains[:, some].min():
+        y |= {"minorloglabels": "none"}  # the powers of ten are labels enough
     return spec.figure(title, lines, spec.axis("Draw; each colour is a chain"), y, showlegend=False)
 
 

@@ -171,7 +171,7 @@ def errors(title: str, rmse: pd.Series, se: pd.Series, styles: Mapping[str, Styl
         )
     ticks = ["<br>".join(map(spec.plain, textwrap.wrap(name, 36))) for name in names]
     y = spec.axis("", (len(names) - 0.5, -0.5), tickvals=list(range(len(names))), ticktext=ticks)
-    x = spec.axis("Root mean squared error ± one standard error")
+    x = spec.axis("RMSE ± one standard error")
     y |= {"tickfont": _SMALL, "zeroline": False}
     return spec.figure(title, traces, x, y, showlegend=False)
 

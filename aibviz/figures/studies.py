@@ -1,5 +1,6 @@
 """A study's charts. Most have a panel for each scenario: signal size down, sparsity across."""
 
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -133,7 +134,7 @@ def winner_map(best: pd.DataFrame, seen: Looks) -> Spec:
         rivals = [seen[name].short for name in row["rivals"]]
         listed = ", ".join(rivals) if len(rivals) < 4 else f"{len(rivals)} others"
         verdict = f"too close to call<br>with {spec.plain(listed)}" if rivals else "clear winner"
-        name = spec.plain(look.label).replace(" (", "<br>(")
+        name = "<br>".join(map(spec.plain, textwrap.wrap(look.label, 13, break_long_words=False)))
         text = f"<b>{name}</b><br>loss {row['mean']:.4g}<br>{verdict}"
         texts.append({"x": x, "y": y, "text": text, "showarrow": False})
     x_axis = _places("Share of signals", [f"{it:g}%" for it in percents])
@@ -153,7 +154,8 @@ def _places(title: str, labels: Sequence[str], **extra: Any) -> Spec:
 
 
 def _methods_axis(seen: Looks) -> Spec:
-    return _places("", [look.short for look in seen.values()])
+    axis = _places("", [look.short for look in seen.values()])
+    return axis | {"ticktext": [text.replace(" ", "<br>") for text in axis["ticktext"]]}
 
 
 def _panels(rows: pd.DataFrame) -> Iterator[tuple[Any, Any, pd.DataFrame]]:
@@ -210,4 +212,5 @@ def _grid(
                 | {"xaxis": f"x{panel}", "yaxis": f"y{panel}", "showlegend": not listed}
                 | {"legendgroup": str(place), "legendrank": place}
             )
-    return {"data": traces, "layout": layout}
+    # On a phone the browser puts the panels in one column.
+    return {"data": traces, "layout": layout | {"meta": {"panels": len(layout["annotations"])}}}

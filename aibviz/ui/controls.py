@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.priors import CATALOGUE, Prior, get_prior
-from aibviz.ui.results import show_notes
+from aibviz.ui.jobs import Job
+from aibviz.ui.results import literal, show_notes
 from aibviz.ui.settings import (
     SEPARATOR,
     Choice,
@@ -69,13 +71,18 @@ def write(values: Iterable[tuple[Setting[Any], Any]]) -> None:
     set_query(kept | encode(values))
 
 
-def control(setting: Setting[T], *, offer: Iterable[Prior] = (), **options: Any) -> T:
+def control(
+    setting: Setting[T], *, offer: Iterable[Prior] = (), quiet: bool = False, **options: Any
+) -> T:
     """Draw the widget for a setting and return its value.
 
     A list of priors offers the catalogue and `offer`. `options`, such as `disabled`, go to
-    the Streamlit widget.
+    the Streamlit widget. `quiet` spares the note on a link's value that is not on offer yet.
     """
-    value: Any = read(setting)
+    query = Query(st.query_params)
+    value: Any = query[setting]
+    if not quiet:
+        _tell_once(query.notes)
     declared: Setting[Any] = setting
     match declared:
         case Number() | Integer():
@@ -95,6 +102,32 @@ def control(setting: Setting[T], *, offer: Iterable[Prior] = (), **options: Any)
     return read(setting)
 
 
+def inline_choice(setting: Choice, width: int) -> str:
+    """A menu with its label and help beside it, for a row above the charts."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+        st.markdown(setting.label, help=setting.help, width="content")
+        return control(setting, label_visibility="collapsed", width=width)
+
+
+def run_button(row: DeltaGenerator, help: str, enabled: bool = True) -> bool:
+    """Run, which leads the first row of a page's controls. Says whether it was just pressed."""
+    pressed = row.button("Run", type="primary", width="stretch", help=help, disabled=not enabled)
+    return pressed and enabled
+
+
+def stop_button(
+    row: DeltaGenerator, job: Job[Any] | None, stop: Callable[[], None] | None = None
+) -> None:
+    """Stop, beside Run. Streamlit keeps the callback, so a job with private data gives `stop`."""
+    row.button(
+        "Stop",
+        on_click=stop or (job.stop if job else None),
+        disabled=not (job and job.running),
+        width="stretch",
+        help="End the run and keep the results so far.",
+    )
+
+
 def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
     """A row of buttons for a page's views. One not `among` them gives way to the default."""
     key, names = f"{st.session_state.get('page')}:{setting.name}", list(among or setting.options)
@@ -104,12 +137,21 @@ def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
         names,
         format_func=setting.options.__getitem__,
         required=True,
+        wrap=True,  # on a phone, the last views would otherwise be out of sight
         key=key,
         on_change=lambda: write([(setting, st.session_state[key])]),
         help=setting.help,
         label_visibility="collapsed",
     )
     return view
+
+
+def _tell_once(notes: Iterable[str]) -> None:
+    """Options that follow a result are unknown to `open_page`, so the link is left as it is."""
+    for note in notes:
+        if note not in (told := st.session_state.setdefault("told", set())):
+            told.add(note)
+            st.toast(literal(note), duration="long")
 
 
 def _bind(setting: Setting[Any], shown: Any, to_text: Callable[[Any], str]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from aibviz.data.export import to_csv
 if TYPE_CHECKING:
     import pandas as pd
 
+CHANGED = ":orange[**The controls have changed.**] Press Run to update."
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
@@ -38,16 +39,34 @@ def showing_errors() -> Iterator[None]:
         st.error(literal(str(error)))
 
 
-def show_exports(name: str, table: Callable[[], "pd.DataFrame"], code: str) -> None:
-    """Offer `name`.csv and the Python behind it. `table` runs on a click, in another thread."""
+def show_method(text: str) -> None:
+    """How a result was computed, folded away between the result and its exports."""
+    with st.expander("Model and method"):
+        st.markdown(text)
+
+
+def offer_csv(label: str, name: str, table: Callable[[], "pd.DataFrame"], help: str) -> None:
+    """A button that downloads `name`.csv. `table` runs on a click, in another thread."""
     st.download_button(
-        "Download CSV",
+        f"Download {label}",
         lambda: to_csv(table()),
         file_name=f"{name}.csv",
         mime="text/csv",
-        help="The numbers behind these charts.",
+        help=help,
         on_click="ignore",
         key=f"download:{name}",
     )
+
+
+def show_exports(
+    name: str,
+    table: Callable[[], "pd.DataFrame"],
+    code: str,
+    more: Callable[[], None] = lambda: None,
+) -> None:
+    """Offer `name`.csv and the Python behind it. `more` adds buttons to the row of downloads."""
+    with st.container(horizontal=True):
+        offer_csv("CSV", name, table, "The numbers behind these charts.")
+        more()
     with st.expander("Python that reproduces this"):
         st.code(code, language="python")

@@ -7,16 +7,39 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+PATHS = [
+    "/simulate",
+    "/samplers",
+    "/studies",
+    "/your_data",
+    "/portfolio",
+    "/estimators",
+    "/lessons",
+    "/",
+]
 
-@pytest.mark.parametrize(
-    "path", ["/simulate", "/samplers", "/studies", "/your_data", "/portfolio", "/"]
-)
+
+@pytest.mark.parametrize("path", PATHS)
 def test_a_deep_link_opens_on_charts(page, path):
     page.goto(path)
     expect(page.locator(".aib-plot .scatterlayer .trace").first).to_be_attached()
     expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_a_study_stacks_on_a_phone_and_still_saves_for_a_slide(page):
+    page.goto("/studies")
+    panels = page.locator(".aib-plot .nsewdrag")
+    expect(panels).to_have_count(9)
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.wait_for_function(
+        """() => new Set([...document.querySelectorAll(".aib-plot .nsewdrag")]
+            .map((panel) => panel.getAttribute("y"))).size === 9"""
+    )
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").press("Enter")
+    assert 'width="800" height="450"' in download.value.path().read_text()
 
 
 def test_the_sampler_runs_and_its_result_downloads(page):

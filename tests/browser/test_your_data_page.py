@@ -10,9 +10,9 @@ def test_an_upload_is_read_fitted_and_downloaded_and_no_other_tab_sees_it(page):
     file = {"name": "trial.csv", "mimeType": "text/csv", "buffer": TABLE.encode("utf-16")}
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text("Read 20 rows and 3 columns")).to_be_visible()
-    page.get_by_role("button", name="Compare", exact=True).click()
+    page.get_by_role("button", name="Run", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Summaries (CSV)").click()
+        page.get_by_role("button", name="Download CSV").click()
     assert NAME in download.value.path().read_text()
     expect(page.locator(".aib-plot .xtick", has_text="![a](/a.png)")).to_be_attached()
     expect(page.locator("img[src$='a.png'], .aib-plot .xtick a")).to_have_count(0)

@@ -40,7 +40,7 @@ def test_a_pasted_table_is_shown_as_read_before_any_fit(open_page):
     assert "decimal commas" in text(page)
     assert page.dataframe[0].value["dose"].iloc[1] == 1.5
     assert not page.get("bidi_component")
-    finish(button(page, "Compare").click().run())
+    finish(button(page, "Run").click().run())
     assert page.get("bidi_component")
     assert "![x](y)" not in text(page)
 
@@ -48,7 +48,7 @@ def test_a_pasted_table_is_shown_as_read_before_any_fit(open_page):
 def test_a_stray_word_is_reported_and_codes_can_be_read_as_text(open_page):
     page = paste(open_page("your_data", data="own"), "a,y\n5,2\n7,3\nlow,5\n5,4\n")
     assert "line 4" in page.error[0].value.lower()
-    assert button(page, "Compare").disabled
+    assert button(page, "Run").disabled
     page = paste(page, "a;y\n5;2\n7;3\n9;5\n5;4\n")
     next(box for box in page.multiselect if box.label == "Read as text").set_value(["a"]).run()
     assert "indicators" in text(page)
@@ -70,6 +70,6 @@ def test_a_singular_covariance_is_refused_until_a_column_goes(open_page):
     paste(page, "a,b,c\n" + "".join(f"{i % 3}.5,{i % 5}.5,{i % 3 + i % 5}\n" for i in range(12)))
     assert "singular" in page.error[0].value
     next(it for it in page.multiselect if it.label == "Columns, in order").set_value(["c", "a"])
-    finish(button(page.run(), "Compare").click().run())
+    finish(button(page.run(), "Run").click().run())
     assert not page.button_group(key="your data:view").set_value("covariance").run().exception
     assert any("order of the columns" in caption.value for caption in page.caption)

@@ -33,7 +33,7 @@ sampled once, with seed 0, when one of them is first chosen.
 PRIORS = ("normal", "hs", "aib")
 TITLES = {"js": "James-Stein", "hand": "By hand"} | {n: CATALOGUE[n].title for n in PRIORS}
 STYLES = {"js": series_style(0), "hand": series_style(4)} | {n: prior_style(n) for n in PRIORS}
-SHOWN = Choice("method", "method", "js", "The estimate that the charts show.", TITLES)
+SHOWN = Choice("method", "Estimate", "js", "The estimate that the charts show.", TITLES)
 KAPPA = Number("kappa", "by hand κ", 0.5, "The share of the way to the grand mean.", 0, 1)
 AVERAGE = axis("batting average", (0.14, 0.42), tickformat=".3f")
 

@@ -51,7 +51,7 @@ class Panel:
             if isinstance(setting, Number | Integer):
                 self.sliders.append(slider(setting, value))
             elif isinstance(setting, Choice):
-                self.buttons += options(setting, value, f"{setting.label}: ")
+                self.buttons += options(setting, value)
         return self.query[setting]
 
     def unfold(self, setting: Choice) -> str:

@@ -1,7 +1,5 @@
 """The view of spike-and-slab, with its weight chosen by marginal likelihood."""
 
-from typing import Any
-
 import numpy as np
 
 from aibviz.estimators import ESTIMATORS, PosteriorMedian, fit_spike_slab
@@ -10,8 +8,7 @@ from aibviz.figures.spec import axis
 from aibviz.figures.style import BASELINE, MLE, TRUTH, series_style
 from aibviz.priors import CATALOGUE
 from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown
-from aibviz.ui.priors.selection import declared_setting
-from aibviz.ui.settings import Integer, Number, Setting
+from aibviz.ui.settings import Choice, Integer, Number
 
 LEAD = "Add signals: the fitted weight rises, and the threshold falls."
 METHOD = r"""
@@ -28,7 +25,9 @@ P = Integer("p", "means p", 200, "The number of means.", 3, 2000, log=True, slid
 SHARE = Number("share", "signals %", 10, "The share of non-zero means.", 0, 100)
 SIZE = Number("size", "signal size", 4, "The value of each non-zero mean.", 0, 8)
 SEED = Integer("seed", "seed", 0, "Another seed gives other noise.", 0, 2**32, slider=(0, 50))
-SLAB: Setting[Any] = declared_setting("slab", CATALOGUE["spike-slab"].parameters()["slab"])
+_SLAB = CATALOGUE["spike-slab"].parameters()["slab"]
+_SLABS = {name: f"{name.capitalize()} slab" for name in _SLAB.choices}
+SLAB = Choice("slab", "Slab", str(_SLAB.default), _SLAB.help, _SLABS)
 SCALE = Number("scale", "slab scale", 4, "The slab’s sd, scale or half-width.", 0.2, 30, log=True)
 
 RIVALS = ("mle", "js-plus", "lasso-sure", "hard")

@@ -11,7 +11,7 @@ from aibviz.backtest.strategies import BASELINES, EQUAL, Strategy
 from aibviz.backtest.tracks import SCALINGS
 from aibviz.data.download import downloaded
 from aibviz.priors import get_prior
-from aibviz.ui.controls import choose_view, control, read, set_query, write
+from aibviz.ui.controls import choose_view, control, read, run_button, set_query, stop_button, write
 from aibviz.ui.jobs import Job
 from aibviz.ui.portfolio import runs as portfolio_runs
 from aibviz.ui.portfolio.report import PERIODS
@@ -102,19 +102,10 @@ def show_controls(desk: Desk) -> tuple[Request, str | None]:
     except ValueError as error:
         obstacle = str(error)
     help = literal(obstacle or "Fit every window afresh.")
-    if (
-        buttons.button("Run", type="primary", width="stretch", help=help, disabled=not work)
-        and work
-    ):
+    if run_button(buttons, help, enabled=bool(work)) and work:
         desk.stop_backtest()
         desk.backtest = Job(request, portfolio_runs.run(request, work))
-    buttons.button(
-        "Stop",
-        on_click=desk.stop_backtest,
-        disabled=not (desk.backtest and desk.backtest.running),
-        width="stretch",
-        help="End the run and keep the windows fitted so far.",
-    )
+    stop_button(buttons, desk.backtest, desk.stop_backtest)
     return request, obstacle
 
 
@@ -161,5 +152,7 @@ def _omitted(returns: Returns) -> frozenset[str]:
     names = {}
     with suppress(ValueError):  # the page says why there are no returns yet
         names = {str(place): name for place, name in enumerate(returns.assets)}
+    if not names:
+        return frozenset()
     setting = Choices(f"omit_{returns.kind}", "Leave out", (), "Assets not to invest in.", names)
     return frozenset(names[place] for place in control(setting))

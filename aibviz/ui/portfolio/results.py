@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from aibviz.data.export import to_csv
 from aibviz.figures import portfolio as figures
 from aibviz.figures import portfolio_weights as weights
 from aibviz.ui import jobs
@@ -14,7 +13,7 @@ from aibviz.ui.controls import choose_view, control, read, write
 from aibviz.ui.portfolio.controls import COST, PERIOD, SCALING
 from aibviz.ui.portfolio.report import Report, publication
 from aibviz.ui.portfolio.runs import Request, Run, saved_result
-from aibviz.ui.results import literal, show_exports, show_notes
+from aibviz.ui.results import literal, offer_csv, show_exports, show_method, show_notes
 from aibviz.ui.settings import Choice, Integer
 from aibviz.ui.your_data.desk import Desk
 
@@ -74,8 +73,7 @@ def show_results(desk: Desk, request: Request, obstacle: str | None) -> None:
         jobs.follow(desk.backtest, lambda: _show(desk, report()), every=1.0)
     else:
         _show(desk, report())
-    with st.expander("Model and method"):
-        st.markdown(METHOD)
+    show_method(METHOD)
     if not (desk.backtest and desk.backtest.running):
         _show_exports(report)
 
@@ -175,12 +173,8 @@ def _show_weights(report: Report, one_year: bool) -> None:
 
 
 def _show_exports(report: Callable[[], Report]) -> None:
-    st.download_button(
-        "Download weights",
-        lambda: to_csv(report().positions()),
-        file_name="weights.csv",
-        mime="text/csv",
-        help="Every window’s weights, with their intervals, κ, τ, M and N.",
-        on_click="ignore",
-    )
-    show_exports("backtest", lambda: report().monthly(), report().code)
+    def more() -> None:
+        help = "Every window’s weights, with their intervals, κ, τ, M and N."
+        offer_csv("weights", "weights", lambda: report().positions(), help)
+
+    show_exports("backtest", lambda: report().monthly(), report().code, more)

@@ -47,11 +47,6 @@ def show_cards(selection: Selection) -> None:
         )
 
 
-def show_method() -> None:
-    with st.expander("Model and method"):
-        st.markdown(METHOD)
-
-
 def show_model_code(selection: Selection) -> None:
     """The prior in hand, as code for other samplers."""
     with st.expander(f"Use this prior in {', '.join(LANGUAGES)}"):

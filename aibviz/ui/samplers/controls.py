@@ -57,7 +57,7 @@ TRACED = Choice(
     "Traces",
     "N",
     "The quantity in the traces and autocorrelations.",
-    {key: f"Trace of {MOVES[key]}" for key in ("N", "tau", "M")},
+    {key: MOVES[key] for key in ("N", "tau", "M")},
 )
 RUN: tuple[Setting[Any], ...] = (
     *STEPS.values(),

@@ -10,9 +10,9 @@ from aibviz.figures.samplers import autocorrelation_charts, trace_charts
 from aibviz.figures.spec import Spec
 from aibviz.ui import jobs
 from aibviz.ui.charts import mount, show_charts
-from aibviz.ui.controls import control
+from aibviz.ui.controls import inline_choice
 from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import literal, show_exports
+from aibviz.ui.results import CHANGED, literal, show_exports, show_method
 from aibviz.ui.samplers import race as sampler_race
 from aibviz.ui.samplers.controls import PLANE, TRACED
 from aibviz.ui.samplers.race import MOVES, TITLES, Entrant, Race, Request
@@ -56,8 +56,9 @@ def show_result(job: Job[Race], request: Request) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container():
             _show_state(job, request)
-        x, y = control(PLANE, label_visibility="collapsed", width=130).split("-")
-        traced = control(TRACED, label_visibility="collapsed", width=140)
+        with st.container(horizontal=True, width="content"):
+            x, y = inline_choice(PLANE, width=115).split("-")
+            traced = inline_choice(TRACED, width=80)
     result = job.latest
     if job.running or result is None or not result.entrants:
         return
@@ -70,8 +71,7 @@ def show_result(job: Job[Race], request: Request) -> None:
 
 def show_details(job: Job[Race]) -> None:
     """The method, and the exports of a race that has ended."""
-    with st.expander("Samplers and method"):
-        st.markdown(METHOD)
+    show_method(METHOD)
     if not job.running and job.latest and job.latest.entrants:
         show_exports("chains", job.latest.table, cast(Request, job.request).code)
 
@@ -83,7 +83,7 @@ def _show_state(job: Job[Race], request: Request) -> None:
         doing = "Sampling" if job.progress else "Summing the exact posterior"
         show_progress(job, f"{doing}; the very first run also compiles the samplers")
     elif job.request != request:
-        st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
+        st.markdown(CHANGED)
     elif job.stopped:
         st.markdown(":orange[**Stopped.**] Only the samplers that had finished are shown.")
     else:

@@ -1,5 +1,6 @@
 """What the Simulate page shows of a run: its state, one view of the result, and its exports."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import streamlit as st
@@ -7,9 +8,10 @@ import streamlit as st
 from aibviz.figures.fits import Shown, traces
 from aibviz.ui import jobs
 from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import choose_view
+from aibviz.ui.controls import choose_view, control
 from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import literal, show_exports, show_notes
+from aibviz.ui.results import CHANGED, literal, show_exports, show_method, show_notes
+from aibviz.ui.settings import Choice
 from aibviz.ui.simulate import comparison
 from aibviz.ui.simulate.comparison import Comparison, Request
 from aibviz.ui.simulate.controls import VIEW, VIEWS
@@ -77,14 +79,13 @@ def show_result(job: Job[Comparison], request: Request) -> None:
     elif view == "shapes":
         st.info("Only AIB learns M and N. Run with it among the priors to see them.")
     elif result.fits:
-        _show_convergence(result.fits)
+        show_convergence(result.fits, complete=not job.running)
 
 
 def show_details(job: Job[Comparison]) -> None:
     """The method, and the exports of a run that has ended."""
     request = cast(Request, job.request)
-    with st.expander("Model and method"):
-        st.markdown(request.model.method + METHOD)
+    show_method(request.model.method + METHOD)
     if not job.running and job.latest and job.latest.fits:
         show_exports("simulation", job.latest.table, request.code(job.latest.reference))
 
@@ -99,7 +100,7 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
         changed = "" if job.request == request else ", with the earlier settings"
         show_progress(job, doing + changed)
     elif job.request != request:
-        st.markdown(":orange[**The controls have changed.**] Press Run to update these charts.")
+        st.markdown(CHANGED)
     elif job.stopped:
         st.markdown(f":orange[**Stopped at {job.progress:.0%}.**] These are the draws so far.")
     elif not fits and request.priors:
@@ -112,17 +113,13 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
         st.markdown(":green[**Converged.**] Every prior passes the checks.")
 
 
-def _show_convergence(fits: tuple[Shown, ...]) -> None:
+def show_convergence(fits: Sequence[Shown], complete: bool) -> None:
+    """One fit's traces and verdict. Until the fits are `complete`, a link may name one to come."""
     by_spec = {shown.fit.prior.spec: shown.fit for shown in fits}
     labels = {shown.fit.prior.spec: shown.label for shown in fits}
+    whose = Choice("of", "Chains of", next(iter(labels)), "The prior whose traces to show.", labels)
     choice, verdict = st.columns([1, 2], vertical_alignment="bottom")
-    fit = by_spec[
-        choice.selectbox(
-            "Chains of",
-            labels,
-            format_func=labels.__getitem__,
-            help="The prior whose traces to show.",
-        )
-    ]
+    with choice:
+        fit = by_spec[control(whose, quiet=not complete)]
     verdict.markdown(literal(" ".join([fit.verdict, *fit.notes])))
-    show_charts(traces(fit), "traces", height=245)
+    show_charts(traces(fit), "traces", height=235)

@@ -8,6 +8,8 @@ await Promise.all([
 ]);
 
 const SETTLE_MS = 200;
+const NARROW_PX = 520;
+const PANEL_PX = 190;
 const SLIDE = { width: 800, height: 450 };
 export const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const CONFIG = {
@@ -21,9 +23,14 @@ const CONFIG = {
 const resizer = new ResizeObserver((entries) => {
   for (const { target } of entries) {
     if (!target.isConnected) resizer.unobserve(target);
-    else if (target.layout && target.offsetWidth) Plotly.Plots.resize(target);
+    else if (target.layout && target.offsetWidth) {
+      if (target.narrow !== isNarrow(target)) drawChart(target.parentElement, target.spec);
+      Plotly.Plots.resize(target);
+    }
   }
 });
+
+const isNarrow = (plot) => plot.offsetWidth < NARROW_PX;
 
 export function createChart() {
   const plot = element("div", { className: "aib-plot" });
@@ -46,11 +53,17 @@ export function drawChart(chart, spec) {
   const text = JSON.stringify({ ...spec, layout }).replace(/"var\((--[\w-]+)\)"/g, (_, name) =>
     JSON.stringify(theme.getPropertyValue(name).trim()),
   );
-  if (text === plot.drawn) return;
+  plot.spec = spec;
+  plot.narrow = isNarrow(plot);
+  const stack = plot.narrow && spec.layout.meta?.panels > 1;
+  if (text === plot.drawn && stack === plot.stacked) return;
   plot.drawn = text;
+  plot.stacked = stack;
+  plot.style.height = stack ? `${PANEL_PX * (spec.layout.meta.panels + 1)}px` : "";
   chart.ariaLabel = spec.layout.title?.text ?? "Chart";
 
   const figure = JSON.parse(text);
+  if (stack) stackPanels(figure.layout);
   const outline = outlineOf(figure);
   const onlyPointsMoved = outline !== null && outline === plot.outline;
   plot.outline = outline;
@@ -68,7 +81,20 @@ export function drawChart(chart, spec) {
   } else {
     chart.ariaBusy = null;
     if (plot.layout) Plotly.animate(plot, [], AT_ONCE); // drops queued points, which would land on the new traces
+    if (plot.offsetHeight) figure.layout.height = plot.offsetHeight; // it changes as panels stack
     Plotly.react(plot, { ...figure, config: CONFIG });
+  }
+}
+
+// Puts a grid's panels in one column, each with the labels that the grid keeps for its edges.
+function stackPanels(layout) {
+  const count = layout.meta.panels;
+  for (let place = 0; place < count; place++) {
+    const panel = place ? place + 1 : "";
+    const top = 1 - place / (count - 0.35);
+    const bottom = Math.max(0, top - 0.65 / (count - 0.35));
+    Object.assign(layout[`xaxis${panel}`], { domain: [0, 1], showticklabels: true }, place < count - 1 && { title: { text: "" } });
+    Object.assign(layout[`yaxis${panel}`], { domain: [bottom, top], title: layout.yaxis.title });
   }
 }
 
@@ -86,8 +112,9 @@ export function unpack({ bdata }) {
 // A saved chart stands alone, so it gets a background and its own legend.
 function save(plot, format) {
   const layout = {
-    ...structuredClone(plot.layout),
+    ...(plot.stacked ? JSON.parse(plot.drawn).layout : structuredClone(plot.layout)),
     paper_bgcolor: getComputedStyle(plot).getPropertyValue("--st-background-color").trim(),
+    font: { family: "Arial, sans-serif" }, // the file cannot load the page's font, and labels are measured to fit
     showlegend: true,
     legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top", yref: "paper" },
   };
@@ -107,6 +134,7 @@ const TEMPLATE = {
   layout: {
     font: { family: "var(--st-font)", color: "var(--st-text-color)", size: 14 },
     title: { x: 0, xref: "paper", y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 16, weight: 600 } },
+    dragmode: matchMedia("(hover: none)").matches ? false : "zoom", // a finger scrolls the page
     margin: { l: 56, r: 14, t: 34, b: 44 },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",

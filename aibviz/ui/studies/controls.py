@@ -14,11 +14,20 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import DISTRIBUTIONS
 from aibviz.ui import jobs
-from aibviz.ui.controls import control, open_page, read, remembered, set_query
+from aibviz.ui.controls import (
+    control,
+    open_page,
+    read,
+    remembered,
+    run_button,
+    set_query,
+    stop_button,
+)
+from aibviz.ui.results import showing_errors
 from aibviz.ui.settings import SEPARATOR, Choice, Choices, Integer, Number, Query, Setting, encode
 from aibviz.ui.simulate.controls import SEED
 from aibviz.ui.simulate.models import NOISE, PERCENT, REPLICATES, SIGNAL
-from aibviz.ui.studies.runs import Request, saved_result
+from aibviz.ui.studies.runs import Request, run, saved_result
 
 MOST_FITS, MOST_GROWTH = 60_000, 10
 STUDY = Choice(
@@ -84,6 +93,11 @@ class Form:
     methods: _Typed
     design: tuple[Setting[Any], ...]
 
+    @property
+    def settings(self) -> tuple[Setting[Any], ...]:
+        lists = (self.signals, self.percents, self.methods)
+        return (STUDY, VIEW, SEED, self.datasets, *lists, *self.design)
+
     def request(self) -> Request:
         """What the controls ask for; a ValueError says why it cannot be run."""
         study = STUDIES[self.name]
@@ -108,13 +122,24 @@ class Form:
 def open_form() -> Form:
     """Start the page, whose settings depend on the study that its link names."""
     arriving = st.session_state.get("page") != "studies" and not st.query_params
-    form = _form(Query(remembered("studies") if arriving else st.query_params)[STUDY])
-    lists = (form.signals, form.percents, form.methods)
-    open_page("studies", (STUDY, VIEW, SEED, form.datasets, *lists, *form.design))
+    form = form_of(Query(remembered("studies") if arriving else st.query_params)[STUDY])
+    open_page("studies", form.settings)
     return form
 
 
-def show_controls(form: Form) -> None:
+def show_controls(form: Form) -> Request | None:
+    """Draw the controls, and start or stop the run. Return what they ask for, if it can be run."""
+    buttons, request = st.container(horizontal=True), None
+    with st.container(), showing_errors():
+        request = form.request()
+    _show_settings(form)
+    if run_button(buttons, "Run the study afresh.", enabled=request is not None) and request:
+        jobs.start("studies", request, run(request))
+    stop_button(buttons, jobs.current("studies"))
+    return request
+
+
+def _show_settings(form: Form) -> None:
     def change_study() -> None:
         set_query(encode([(STUDY, st.session_state["setting:study"]), (VIEW, read(VIEW))]))
         if job := jobs.current("studies"):
@@ -143,7 +168,8 @@ def show_controls(form: Form) -> None:
 
 
 @cache
-def _form(name: str) -> Form:
+def form_of(name: str) -> Form:
+    """The settings of the study of that name, which default to those of its saved results."""
     study = saved_result(name).request.study
     limit = f"For each scenario. The page runs up to {MOST_FITS:,} fits, fewer at a larger p."
     labels = _Labels()

@@ -8,15 +8,14 @@ from typing import cast
 import pandas as pd
 import streamlit as st
 
-from aibviz.data.export import to_csv
 from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
 from aibviz.studies.summaries import problems
 from aibviz.ui import jobs
 from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import choose_view, control
+from aibviz.ui.controls import choose_view, inline_choice
 from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import literal, show_exports, show_notes
+from aibviz.ui.results import CHANGED, literal, offer_csv, show_exports, show_method, show_notes
 from aibviz.ui.settings import Choice
 from aibviz.ui.studies.controls import VIEW
 from aibviz.ui.studies.runs import Curves, Request, Result, saved_result, trace_curves
@@ -70,8 +69,6 @@ def show_results(name: str, request: Request | None) -> None:
         draw()
     if view not in TABS:
         _show_shrinkage(cast(Request, job.request) if job and job.running else latest().request)
-    with st.expander("Method"):
-        st.markdown(METHOD)
 
 
 @lru_cache(maxsize=32)
@@ -84,8 +81,7 @@ def _choose_option(result: Result, view: str) -> str:
     if not tab or not (options := tab.options(result)):
         return ""
     setting = Choice(tab.name, tab.label, next(iter(options)), "What this view shows.", options)
-    st.markdown(tab.label, width="content")
-    return control(setting, label_visibility="collapsed", width=270)
+    return inline_choice(setting, width=230)
 
 
 def _show_state(job: Job[Result] | None, result: Result, request: Request | None) -> None:
@@ -95,11 +91,13 @@ def _show_state(job: Job[Result] | None, result: Result, request: Request | None
     if job and job.error:
         st.error(literal(job.error))
     if job and job.running:
-        doing = "Starting; the saved results show until the first data set is done"
+        doing = "Starting"
         if progress:
             doing = f"{count}, about {_duration(progress.seconds_left or 0)} left"
         changed = "" if job.request == request else ", with the earlier settings"
         show_progress(job, doing + changed)
+        if not progress:
+            st.caption("The saved results show until the first data set is done.")
         return
     if not progress:
         state = f":blue[**Saved results.**] {size}"
@@ -108,7 +106,7 @@ def _show_state(job: Job[Result] | None, result: Result, request: Request | None
     else:
         state = f":green[**Finished.**] {size}"
     if request != result.request:
-        state += " :orange[**The controls have changed.**] Press Run to update."
+        state += f" {CHANGED}"
     st.markdown(state)
 
 
@@ -141,28 +139,24 @@ def _show_view(view: View, result: Result, name: str) -> None:
         _show_chart(view.chart, result.request)
     if not view.table.empty:
         _show_table(view.table)
-    if view.numbers.empty:
-        return
-    stem = f"{result.request.study.name}-{name}"
-    with st.container(horizontal=True):
+    show_method(METHOD)
+    study = result.request.study.name
+
+    def more() -> None:
+        rows = "A CSV with a row for each data set and method."
+        offer_csv("every fit", f"{study}-fits", lambda: result.table, rows)
         if not view.table.empty:
             st.download_button(
                 "Download LaTeX",
                 lambda: to_latex(view.table),
-                f"{stem}.tex",
+                f"{study}-{name}.tex",
                 "text/x-tex",
                 help="This table, as a tabular.",
                 on_click="ignore",
             )
-        st.download_button(
-            "Download every fit",
-            lambda: to_csv(result.table),
-            f"{result.request.study.name}-fits.csv",
-            "text/csv",
-            help="A CSV with a row for each data set and method.",
-            on_click="ignore",
-        )
-        show_exports(stem, lambda: view.numbers, result.request.code)
+
+    if not view.numbers.empty:
+        show_exports(f"{study}-{name}", lambda: view.numbers, result.request.code, more)
 
 
 def _show_table(table: pd.DataFrame) -> None:
@@ -197,6 +191,7 @@ def _show_shrinkage(request: Request) -> None:
         if curves and not curves.table.empty:
             seen = figures.looks(request.study.methods)
             _show_chart(figures.shrinkage(curves.table, seen), request)
+            show_method(METHOD)
             if not job.running:
                 show_exports("shrinkage", lambda: curves.table, request.curves_code)
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from aibviz.data.tables import DECIMALS, DELIMITERS, MAX_COLUMNS, MAX_ROWS, ReadOptions
 from aibviz.ui import jobs
-from aibviz.ui.controls import control, read
+from aibviz.ui.controls import control, read, run_button, stop_button
 from aibviz.ui.results import literal
 from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.simulate.comparison import PUBLISHED_PRIORS
@@ -75,23 +75,12 @@ def show_controls(desk: Desk) -> None:
     except ValueError as error:
         desk.trouble = str(error)
 
-    pressed = buttons.button(
-        "Compare",
-        type="primary",
-        width="stretch",
-        disabled=desk.request is None,
-        help="Fit each prior, measure its prediction error, and move τ.",
-    )
+    help = "Fit each prior, measure its prediction error, and move τ."
+    pressed = run_button(buttons, help, enabled=desk.request is not None)
     if desk.request and (pressed or (example and not desk.has_run(example))):
         desk.job = jobs.start("your data", desk.request, data_analysis.run(desk.request))
         desk.job.wait(0.1)  # an example is often ready, and is then drawn at once
-    buttons.button(
-        "Stop",
-        on_click=desk.stop,
-        disabled=not (desk.job and desk.job.running),
-        width="stretch",
-        help="End the run and keep what was drawn.",
-    )
+    stop_button(buttons, desk.job, desk.stop)
 
 
 def _fit_settings(model: str) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def pose_multivariate(table: Table, seed: int, columns: Sequence[str] = ()) -> P
     """The columns in the order given; by default, all those of numbers."""
     posed = matrix_problem(table, columns)
     Y = posed.Y
-    full_rank("the table", Y, "(n, p)")  # so that the refusal comes before Compare is pressed
+    full_rank("the table", Y, "(n, p)")  # so that the refusal comes before Run is pressed
     return Problem(
         (Y,),
         "problem.Y, prior",

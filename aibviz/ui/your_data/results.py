@@ -5,10 +5,17 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from aibviz.data.export import to_csv
 from aibviz.ui import jobs
 from aibviz.ui.controls import choose_view
-from aibviz.ui.results import literal, show_notes, showing_errors
+from aibviz.ui.results import (
+    CHANGED,
+    literal,
+    offer_csv,
+    show_exports,
+    show_method,
+    show_notes,
+    showing_errors,
+)
 from aibviz.ui.settings import Choice
 from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.desk import Desk, file_box
@@ -17,6 +24,7 @@ from aibviz.ui.your_data.views import VIEWS
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 60
 TABLE = "table"
+_Table = Callable[[Analysis], pd.DataFrame | None]
 VIEW = Choice(
     "view",
     "View",
@@ -43,7 +51,7 @@ def show_results(desk: Desk) -> None:
         jobs.follow(desk.job, lambda: _show_run(desk), every=0.5)
         _show_details(desk)
     elif desk.source:
-        st.markdown("Check that the table was read as you meant, then press **Compare**.")
+        st.markdown("Check that the table was read as you meant, then press **Run**.")
         _show_table(desk)
     elif desk.trouble:
         st.markdown("Correct the file, or say what is meant under **How to read it**.")
@@ -92,7 +100,7 @@ def _show_state(desk: Desk) -> None:
         earlier = "" if job.request == desk.request else ", with the earlier settings"
         jobs.show_progress(job, literal(result.doing if result else "Starting") + earlier)
     elif job.request != desk.request:
-        st.markdown(":orange[**The controls have changed.**] Press Compare.")
+        st.markdown(CHANGED)
     elif unsettled := ", ".join(it.name for it in result.fits if not it.fit.converged):
         stopped = f" Stopped at {job.progress:.0%}." if job.stopped else ""
         st.markdown(f":red[**Not converged:**] {literal(unsettled)}.{stopped}")
@@ -106,40 +114,40 @@ def _show_details(desk: Desk) -> None:
     result = desk.result
     if result is None:
         return
+    show_method(f"{MODELS[result.request.model].method}\n{METHOD}")
     if result.fits and desk.job and not desk.job.running:
-        _show_downloads(desk, result)
-        with st.expander("Python that reproduces this"):
-            st.code(result.code, language="python", wrap_lines=True)
-    with st.expander("Model and method"):
-        st.markdown(f"{MODELS[result.request.model].method}\n{METHOD}")
+        _show_exports(desk, result)
 
 
-def _show_downloads(desk: Desk, result: Analysis) -> None:
-    def offer(name: str, table: Callable[[Analysis], pd.DataFrame | None], help: str) -> None:
-        def contents() -> bytes:  # through the desk, since Streamlit keeps this function
+def _show_exports(desk: Desk, result: Analysis) -> None:
+    def later(table: _Table) -> Callable[[], pd.DataFrame]:
+        def contents() -> pd.DataFrame:  # through the desk, since Streamlit keeps this function
             found = table(desk.result) if desk.result else None
-            return b"" if found is None else to_csv(found)
+            return pd.DataFrame() if found is None else found
 
-        file_name = f"{name.lower().replace(' ', '-')}.csv"
-        st.download_button(
-            f"{name} (CSV)", contents, file_name, "text/csv", help=help, on_click="ignore"
-        )
+        return contents
 
-    with st.container(horizontal=True):
-        offer("Summaries", Analysis.summaries, "Every coefficient under every prior.")
-        offer("Draws", Analysis.draws, "Thinned evenly if there are over two million values.")
+    def offer(name: str, table: _Table, help: str) -> None:
+        offer_csv(name, name.replace(" ", "-"), later(table), help)
+
+    def more() -> None:
+        offer("draws", Analysis.draws, "Thinned evenly if there are over two million values.")
         if result.request.problem.rows is None:
             return
-        offer("Predictions", Analysis.predictions, "For the table’s rows, with 95% intervals.")
+        offer("predictions", Analysis.predictions, "For the table’s rows, with 95% intervals.")
         if result.selectors:
-            offer("Baselines", Analysis.selections, "What they select, with any probabilities.")
+            offer("baselines", Analysis.selections, "What they select, with any probabilities.")
         if result.errors is not None:
-            offer("Errors", lambda it: it.errors, "The prediction error of every method.")
+            offer("errors", lambda it: it.errors, "The prediction error of every method.")
+
+    show_exports("summaries", later(Analysis.summaries), result.code, more)
+    if result.request.problem.rows is None:
+        return
     with st.expander("Predict new rows", expanded=desk.new_rows is not None), showing_errors():
         file_box("new_rows", "A table with the same predictors", "It needs no response.")
         if desk.new_rows:
             count = len(result.encode(desk.new_rows))
             st.markdown(literal(f"{desk.new_rows.name} has {count:,} rows to predict."))
             offer(
-                "New predictions", lambda it: it.predictions(desk.new_rows), "With 95% intervals."
+                "new predictions", lambda it: it.predictions(desk.new_rows), "With 95% intervals."
             )

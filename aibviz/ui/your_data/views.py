@@ -18,6 +18,7 @@ from aibviz.ui.charts import show_charts
 from aibviz.ui.controls import control
 from aibviz.ui.results import literal
 from aibviz.ui.settings import Choice, Number
+from aibviz.ui.simulate.results import show_convergence
 from aibviz.ui.your_data.analysis import Analysis, Request
 from aibviz.ui.your_data.sources import Example
 
@@ -184,10 +185,7 @@ def _published(result: Analysis) -> None:
 
 
 def _convergence(result: Analysis) -> None:
-    by_label = {shown.label: shown.fit for shown in result.fits}
-    fit = by_label[st.selectbox("Chains of", by_label, help="The prior whose traces to show.")]
-    st.markdown(literal(fit.verdict))
-    show_charts(fit_figures.traces(fit), "traces", height=235)
+    show_convergence(result.fits, complete=len(result.fits) == len(result.request.priors))
 
 
 VIEWS = {
@@ -225,5 +223,7 @@ VIEWS = {
         _published,
         lambda request: isinstance(request.source, Example) and bool(request.source.published),
     ),
-    "traces": View("Chains", "Chains that have converged overlap in one level band.", _convergence),
+    "traces": View(
+        "Convergence", "Chains that have converged overlap in one level band.", _convergence
+    ),
 }

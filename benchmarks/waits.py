@@ -51,7 +51,11 @@ GROUPS = {
         f"{label}, {workers} at a time": (setup, statement.format(workers))
         for label, setup, statement in [
             ("means study", "aibviz.run_study(datasets=1)", "aibviz.run_study(workers={})"),
-            ("backtest of the sample", BACKTEST, "aibviz.backtest(returns, 'aib', workers={})"),
+            (
+                "34 windows of the sample",
+                BACKTEST,
+                "aibviz.backtest(returns, 'aib', start='1973-08', end='2007-07', threads={})",
+            ),
         ]
         for workers in (1, 2)
     },

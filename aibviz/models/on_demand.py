@@ -17,7 +17,7 @@ from aibviz.samplers.conditionals import draw_coordinates
 from aibviz.samplers.interpolation import KNEE
 from aibviz.samplers.means import MeansModel
 
-_BLOCK_NUMBERS = 2_000_000  # draws x coordinates made at once
+_BLOCK_NUMBERS = 4_000_000  # draws x coordinates made at once
 _SAMPLE = 2**31  # a stream of random numbers that no block uses
 
 

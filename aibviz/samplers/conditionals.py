@@ -17,7 +17,7 @@ from aibviz.samplers.marginals import MARGIN, conditional_steps
 
 _FINEST_STEP = 0.05
 _LEVEL_WIDTH = 0.4  # coordinates whose log standard errors are this close share their nodes
-_BINS, _BINS_PER_ROOT, _TRIES = 256, 5.0, 8
+_BINS, _TRIES = 512, 8
 _DRAWS_AT_ONCE = 250
 
 
@@ -42,7 +42,7 @@ def draw_coordinates(
                     rng, prior, s[rows], shapes[rows], sizes[smooth].max(), step
                 )
                 _draw(
-                    rng, nodes, masses, shared, x, (c / unit) ** 2,
+                    rng, nodes, masses, shared.astype(np.uintp), x, (c / unit) ** 2,
                     np.ascontiguousarray(target[rows]), scale[rows], w[rows], theta[rows],
                 )  # fmt: skip
             if alone.size:
@@ -142,6 +142,8 @@ def _draw(
     `noise` is each coordinate's variance in the units of the nodes, and at least 1.
     """
     count = nodes.shape[1]
+    per_root = 5.0 if len(members) < 400 else 12.0  # more tables mean fewer rejections
+    floors = (np.arange(_BINS) / per_root) ** 4
     tables, filled = np.empty((_BINS + 1, count)), np.full(_BINS, -1)
     log_noise, inverse_se = np.log(noise), 1 / np.sqrt(noise)
     base, kappa, kept = np.empty(count), np.empty(count), np.empty(count)
@@ -150,11 +152,12 @@ def _draw(
             v = math.exp(nodes[d, j])
             kappa[j] = 1 / (1 + v)
             base[j], kept[j] = masses[d, j] + math.log(kappa[j]) / 2, v * kappa[j]
+        shift, inverse_scale = target[d], 1 / scale[d]
         for i in members:
-            z, extra = (x[i] - target[d]) / scale[d], noise[i] - 1
-            k = int(min(_BINS_PER_ROOT * math.sqrt(abs(z) * inverse_se[i]), _BINS - 1))
-            k *= k >= _BINS_PER_ROOT  # one table serves every |z| below 1
-            floor = (k / _BINS_PER_ROOT) ** 4
+            z, extra = (x[i] - shift) * inverse_scale, noise[i] - 1
+            k = int(min(per_root * math.sqrt(abs(z) * inverse_se[i]), _BINS - 1))
+            k *= k >= 5  # the lowest tables would be all alike
+            floor = floors[k]
             if filled[k] != d:
                 filled[k] = d
                 for j in range(count):
@@ -162,8 +165,10 @@ def _draw(
                 _accumulate(tables[k])
             for _ in range(_TRIES):
                 j = _pick(tables, k, rng.random())
-                ratio = 1 + extra * kappa[j]
-                cost = kappa[j] * (z * z / ratio - floor) + (math.log(ratio) if extra else 0.0)
+                cost = kappa[j] * (z * z - floor)
+                if extra:
+                    ratio = 1 + extra * kappa[j]
+                    cost = kappa[j] * (z * z / ratio - floor) + math.log(ratio)
                 if 2 * rng.standard_exponential() >= cost:
                     break
             else:
@@ -172,7 +177,7 @@ def _draw(
                     tables[-1, j] = base[j] - (kappa[j] * z * z / ratio + math.log(ratio)) / 2
                 _accumulate(tables[-1])
                 j = _pick(tables, _BINS, rng.random())
-            share = kept[j] / (1 + extra * kappa[j])
+            share = kept[j] / (1 + extra * kappa[j]) if extra else kept[j]
             w_out[d, i] = nodes[d, j] - log_noise[i]
             sd = math.sqrt(share * noise[i])
             theta_out[d, i] = scale[d] * (share * z + sd * rng.standard_normal())

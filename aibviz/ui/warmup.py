@@ -1,6 +1,7 @@
 """Make numba compile the samplers, and fit the opening examples, before they are needed."""
 
 from aibviz.models.chains import last
+from aibviz.ui.samplers import race
 from aibviz.ui.simulate import comparison
 from aibviz.ui.simulate.models import MODELS
 from aibviz.ui.your_data import analysis as data_analysis
@@ -20,6 +21,7 @@ def load_samplers() -> None:
         data = model.build(lambda setting: setting.default).simulate()
         for prior in comparison.PUBLISHED_PRIORS:
             last(model.stream(data, prior, draws=10, chains=1)).sample(1)
+    race.race(race.Request())
 
 
 if __name__ == "__main__":

@@ -155,7 +155,7 @@ class Fit:
                 worst = (
                     f"R-hat up to {np.nanmax(r_hat):.3f}, as few as {ess.min():.0f} effective draws"
                 )
-                faults.append(f"{count} of the coefficients mix too slowly ({worst})")
+                faults.append(f"mixing is too slow for {count} of the coefficients ({worst})")
         return faults
 
     @property

@@ -14,10 +14,10 @@ from aibviz import checks
 from aibviz.arrays import Array, Indices
 from aibviz.models.chains import Run, Trace, run_chains
 from aibviz.models.fit import Fit
-from aibviz.models.inputs import SCALE_RANGE
+from aibviz.models.inputs import SCALE_RANGE, scale_draws
 from aibviz.models.memory import require_room
 from aibviz.models.stored import Stored
-from aibviz.samplers.dissertation import HYPER, MOVES, DissertationSampler, mixing_law
+from aibviz.samplers.dissertation import MOVES, DissertationSampler, mixing_law
 from aibviz.samplers.means import MeansModel
 
 SAMPLERS = ("gibbs", "collapsed")
@@ -56,16 +56,12 @@ def stream_dissertation(
     kernel = _InUserUnits(model, collapsed, sizes, first, centre=centre, unit=unit)
 
     def assemble(trace: Trace) -> Fit:
-        log_tau, log_sigma, level, log_M, logit_N = np.moveaxis(trace["hyper"], -1, 0)
+        log_tau, log_sigma, level = np.moveaxis(trace["hyper"][..., :3], -1, 0)
         log_lambda = trace["log_lambda"]
-        values = {
-            "tau": np.exp(log_tau) if model.tau is None else np.full(log_tau.shape, model.tau),
-            "sigma": unit * np.exp(log_sigma),
-            "target": centre + unit * level,
-            "M": np.exp(log_M),
-            "N": special.expit(logit_N),
-        }
-        hyper = {key: values[key] for key in HYPER if key in ("tau", "sigma", *model.free)}
+        hyper, _ = scale_draws(model.prior, model.tau, log_tau, trace["hyper"][..., 3:])
+        hyper["sigma"] = unit * np.exp(log_sigma)
+        if model.learn_target:
+            hyper["target"] = centre + unit * level
 
         def kappa_at(chains: Indices, draws: Indices) -> Array:
             shift = 2 * (log_tau[chains, draws][:, None] - np.log(model.c))

@@ -14,6 +14,7 @@ from numpy.random import Generator
 from scipy import special
 
 from aibviz.arrays import Array, Indices, normalise, softplus
+from aibviz.models.inputs import scale_draws
 from aibviz.priors import AdaptivePrior, Prior
 from aibviz.samplers.conditionals import shared_nodes
 from aibviz.samplers.interpolation import KNEE, slopes, table_weights
@@ -66,9 +67,7 @@ def integrate(model: MeansModel, unit: float, truth: Array, rng: Generator) -> O
     estimate = unit * (model.x + c * np.sign(model.x) * pull)
 
     points = grid.points[active]
-    hyper = {"tau": np.exp(points[:, 0])}
-    if isinstance(prior, AdaptivePrior):
-        hyper |= zip(prior.learned, prior.shape_values(points[:, 1:]), strict=True)
+    hyper, _ = scale_draws(prior, model.tau, points[:, 0], points[:, 1:])
     summaries = hyper_summaries(hyper, by_point)
     summaries |= hyper_summaries({"sigma": unit * np.exp(log_sigmas)}, by_sigma)
     summaries["tau"] = model.tau or _median_tau(points[:, 0], by_point, grid.tau_step)

@@ -71,9 +71,12 @@ class Rule(ABC):
         along the rule. It is infinite at a size that the rule reaches for no y up to 10,000.
         """
         span = size.max(initial=0) + 6
-        beyond = np.geomspace(span, max(1e4, 2 * span), 40)[1:]
-        y = self.threshold + np.concatenate([span * np.linspace(0, 1, 161) ** 1.5, beyond])
-        theta = np.maximum.accumulate(self.shrink(y))
+        y = self.threshold + span * np.linspace(0, 1, 161) ** 1.5
+        theta = self.shrink(y)
+        if theta[-1] < size.max(initial=0):
+            beyond = self.threshold + np.geomspace(span, max(1e4, 2 * span), 40)[1:]
+            y, theta = np.append(y, beyond), np.append(theta, self.shrink(beyond))
+        theta = np.maximum.accumulate(theta)
         slope = y - theta
         area = np.concatenate([[0], np.cumsum(np.diff(theta) * (slope[1:] + slope[:-1]) / 2)])
         node = np.maximum(np.searchsorted(theta, size) - 1, 0)

@@ -120,13 +120,24 @@ def _averaged(prior: AdaptivePrior) -> LogDensity:
     # Small shapes matter until the hyperprior has made them rare, or no lambda can feel them.
     smallest = max(-54, -12 - 42 / min(prior.M_shape, prior.N_alpha, prior.N_beta))
     logs = np.arange(math.log(largest), smallest - 4, -step)
-    nodes, log_a, log_b = np.exp(logs), logs[:, None], logs
-    free = np.stack([np.logaddexp(log_a, log_b), log_a - log_b], axis=-1)  # Jacobian 1
-    weights = _flushed_exp(prior.shape_logpdf(free) - special.betaln(nodes[:, None], nodes))
+    # The hyperprior of (log a, log b) over B(a, b), as factors in a, in b and in M.
+    nodes, alpha, beta = np.exp(logs), prior.N_alpha, prior.N_beta
+    M = nodes[:, None] + nodes
+    log_M = np.log(M)
+    of_a, of_b = (power * logs - special.gammaln(nodes) for power in (alpha, beta))
+    of_M = laws.log_gamma(log_M, prior.M_shape, prior.M_rate) - (alpha + beta) * log_M
+    weights = _flushed_exp(of_a[:, None] + of_b + of_M + special.gammaln(M))
+    weights *= step**2 / special.beta(alpha, beta)
+
+    def factor(u: Array) -> Array:
+        return _flushed_exp(-softplus(u)[:, None] * nodes)
 
     def exact(u: Array) -> Array:
-        by_a, by_b = (_flushed_exp(-softplus(v)[:, None] * nodes) for v in (u, -u))
-        return np.log(step**2 * np.vecdot(by_a @ weights, by_b) + 1e-140)
+        density, right, left, near = np.empty(len(u)), u > 40, u < -40, np.abs(u) <= 40
+        density[near] = np.vecdot(factor(u[near]) @ weights, factor(-u[near]))
+        density[right] = factor(u[right]) @ weights.sum(axis=1)  # far out, the other factor is 1
+        density[left] = factor(-u[left]) @ weights.sum(axis=0)
+        return np.log(density + 1e-140)
 
     centre = math.log(prior.N_beta / prior.N_alpha)
     return tabulate(exact, (-10 * FAR, 10 * FAR), (0, 0), centre, width=2)

@@ -11,7 +11,8 @@ from scipy import special
 from aibviz import checks
 from aibviz.arrays import LOG_2PI, Array, Indices
 from aibviz.priors.components import NORMAL, Component
-from aibviz.priors.mixing import FAR, MixingLaw, Statistics
+from aibviz.priors.mixing import MixingLaw, Statistics, reach
+from aibviz.priors.quadrature import Grid
 from aibviz.priors.recipes import Recipe
 
 MAX_OBSERVATION = 1e12
@@ -34,6 +35,14 @@ class Prior(MixingLaw):
     def decay(self) -> float:
         """q in log p(theta) ~ -|theta|^q far out: 0 for power tails, infinite if bounded."""
         return 0.0
+
+    @property
+    def cliff(self) -> tuple[float, float] | None:
+        """Any sharp edge in the density of log lambda: its place, and one over its width.
+
+        Declaring it saves time alone, since the quadrature refines wherever it must.
+        """
+        return None
 
     @property
     def recipe(self) -> Recipe:
@@ -89,10 +98,10 @@ class Prior(MixingLaw):
             )
 
         places = 2 * np.log(size[size > 0])
-        grid = self.grid(places.min(initial=0) - 4, places.max(initial=0) + 3)
+        grid = self._kernel_grid(places.min(initial=0) - 4, places.max(initial=0) + 3)
         at_zero = size == 0
         if at_zero.any() and not self.has_pole:
-            grid = replace(grid, reach_left=min(FAR, 80 + 45 / (self.peak_index - 0.5)))
+            grid = replace(grid, reach_left=reach(self.peak_index - 0.5))
         pole = at_zero & self.has_pole
         [result] = self.integrate(kernel, np.where(pole, 1.0, size), np.zeros(()), grid)
         return np.where(pole, np.inf, result)
@@ -166,14 +175,20 @@ class Prior(MixingLaw):
             mean = np.vecdot(weights, means)
             sd = np.sqrt(np.vecdot(weights, variances + (means - mean[:, None]) ** 2))
 
-            def below(theta: Array, rows: Indices) -> Array:
+            def above(theta: Array, rows: Indices) -> Array:
                 nodes = w if len(w) == 1 else w[rows]
                 cdf = self.component.posterior_cdf(theta[:, None], size[rows], nodes)
-                return np.vecdot(weights[rows], cdf) - 0.5
+                return weights[rows] * (1 - cdf)
+
+            def excess(theta: Array, rows: Indices) -> Array:
+                return above(theta, rows).sum(axis=1) - 0.5
 
             # A median is within one sd of the mean. Where half the mass is at or below 0, it is 0.
             ends = np.maximum(mean - 1.01 * sd, 1e-9 * sd + 1e-300), mean + 1.01 * sd
-            found = find_root(below, ends, args=(np.arange(len(y)),), tolerances={"xrtol": 1e-9})
+            every = np.arange(len(y))
+            matter = (above(ends[0], every) > 1e-14).any(axis=0)
+            w, weights = w[:, matter], weights[:, matter]
+            found = find_root(excess, ends, args=(every,), tolerances={"xrtol": 1e-9})
             return (np.sign(y[:, 0]) * np.where(found.success, found.x, 0.0),)
 
         return self.observe(y, tau, median)[1]
@@ -209,8 +224,14 @@ class Prior(MixingLaw):
         y, shift = checks.finite_array("y", y), log_variance(tau)
         largest = checks.number("|y|", np.abs(y).max(initial=0), 0, MAX_OBSERVATION)
         width = math.log1p(largest**2)
-        grid = self.grid(-width - 1 - shift.max(initial=0), width + 2 - shift.min(initial=0))
-        return self.integrate(self.component.marginal_logpdf, y, shift, grid, statistics)
+        core = -width - 1 - shift.max(initial=0), width + 2 - shift.min(initial=0)
+        kernel = self.component.marginal_logpdf
+        return self.integrate(kernel, y, shift, self._kernel_grid(*core), statistics)
+
+    def _kernel_grid(self, low: float, high: float) -> Grid:
+        """A grid for a density of theta or y, which itself falls as 1 / sqrt(lambda) far out."""
+        grid = self.grid(low, high)
+        return replace(grid, reach_right=reach(self.tail_index + 0.5), cliff=self.cliff)
 
     def draw_theta(self, rng: np.random.Generator, size: Any, tau: float = 1.0) -> Array:
         """Draws of theta from the prior."""

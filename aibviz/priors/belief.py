@@ -4,6 +4,7 @@ The idea is that of Piironen and Vehtari (2017); here it is computed for any pri
 """
 
 import math
+from functools import partial
 
 import numpy as np
 import scipy
@@ -11,8 +12,10 @@ from scipy import special
 
 from aibviz import checks
 from aibviz.arrays import Array
+from aibviz.priors import laws
 from aibviz.priors.adaptive import AdaptivePrior
 from aibviz.priors.base import Prior, log_variance
+from aibviz.priors.quadrature import panel_integrals
 
 _LOG_TAU_LIMIT = 340.0
 _BINS, _FREQUENCIES = 60, 96
@@ -60,27 +63,42 @@ def nonzeros_histogram(prior: Prior, p: int, n: int, tau: float) -> tuple[Array,
     t = 2 * np.pi / period * np.arange(1, _FREQUENCIES + 1)
     angles = np.outer(kept, t)
     one = 1 + masses @ (np.cos(angles) - 1) + 1j * (masses @ np.sin(angles))
-    damped = weights @ one**p * np.exp(-((t * width / 2) ** 2) / 2)
+    damped = weights @ _power(one, p) * np.exp(-((t * width / 2) ** 2) / 2)
     marks = np.concatenate([[edges[0] - 3 * width], edges[1:-1], [edges[-1] + 3 * width]])
     cdf = (marks - 2 * (np.exp(-1j * np.outer(marks, t)) @ (damped / t)).imag) / period
     return edges, np.maximum(np.diff(cdf), 0)
+
+
+def _power(base: Array, exponent: int) -> Array:
+    """By squaring, which is many times faster than NumPy's power of complex numbers."""
+    result = base.copy()
+    for bit in f"{exponent:b}"[1:]:
+        result *= result
+        if bit == "1":
+            result *= base
+    return result
 
 
 def _laws_of_kept(prior: Prior, shift: float, step: float) -> tuple[Array, Array, Array]:
     """Nodes in 1 - kappa, their masses for each shape of the prior, and the shapes' weights."""
     if isinstance(prior, AdaptivePrior):
         free, weights = prior.shape_nodes(9, 201)
-        # Exact masses between even steps in log lambda; each end keeps all that lies beyond it.
+        # Masses between even steps in log lambda; each end keeps all that lies beyond it.
         edges = np.arange(-12, 12.01, 0.75)
         a, b = prior.exponents(free[:, None])
         u = edges - shift
-        below = np.where(
-            u < 0,
-            special.betainc(b, a, special.expit(u)),
-            1 - special.betainc(a, b, special.expit(-u)),
+        density = partial(laws.log_inverted_beta, a=a[..., None], b=b[..., None])
+        above = (
+            special.betainc(a, b, special.expit(-u[-1]))
+            if u[-1] > 0
+            else 1 - special.betainc(b, a, special.expit(u[-1]))
         )
         w = np.append(edges[:-1] + 0.375, np.inf)
-        return special.expit(w), np.diff(below, append=1, axis=1), weights
+        return (
+            special.expit(w),
+            np.hstack([panel_integrals(density, u[:-1], u[1:]), above]),
+            weights,
+        )
     grid = prior.grid(-shift - 8, -shift + 8)
     u, slope = grid.at(grid.steps(step))
     places, atoms = np.array(prior.atoms).reshape(-1, 2).T

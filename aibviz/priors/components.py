@@ -80,10 +80,12 @@ class Uniform(Component):
 
     def moments(self, y: Array, w: Array) -> tuple[Array, Array]:
         y, w = np.broadcast_arrays(y, w)
-        (mean, variance), slab = np.zeros((2, *y.shape)), w > -np.inf
-        top, gaps, weights = _below_edge(np.abs(y[slab]), np.exp(w[slab] / 2))
-        gap = np.vecdot(weights, gaps)
-        mean[slab], variance[slab] = top - gap, np.vecdot(weights, (gaps - gap[:, None]) ** 2)
+        mean, variance, slab = np.zeros(y.shape), np.zeros(y.shape), np.flatnonzero(w > -np.inf)
+        for part in np.array_split(slab, 1 + len(slab) // 400):  # its nodes then fit in the cache
+            top, gaps, weights = _below_edge(np.abs(y.flat[part]), np.exp(w.flat[part] / 2))
+            gap = np.vecdot(weights, gaps)
+            mean.flat[part] = top - gap
+            variance.flat[part] = np.vecdot(weights, (gaps - gap[:, None]) ** 2)
         return np.sign(y) * mean, variance
 
     def posterior_cdf(self, theta: Array, y: Array, w: Array) -> Array:

@@ -19,6 +19,11 @@ Kernel = Callable[[Array, Array], Array]  # (x, w) -> log kernel
 Statistics = Callable[[Array, Array, Array], tuple[Array, ...]]  # (x, w, weights) -> one per row
 
 
+def reach(slope: float) -> float:
+    """How far a grid must go into a tail whose logarithm falls at this slope."""
+    return min(FAR, 80 + 45 / max(slope, 1 / FAR))
+
+
 @dataclass(frozen=True)
 class MixingLaw(Declared):
     """A density of log lambda, atoms, or both."""
@@ -72,8 +77,9 @@ class MixingLaw(Declared):
     def grid(self, low: float = 0.0, high: float = 0.0) -> Grid:
         """A grid that holds the whole law and is even on [low, high] too."""
         first, last, _ = _survey(self)
-        reach = (min(FAR, 80 + 45 / max(i, 1 / FAR)) for i in (self.peak_index, self.tail_index))
-        return Grid(min(low, first), max(high, last), *reach)
+        return Grid(
+            min(low, first), max(high, last), reach(self.peak_index), reach(self.tail_index)
+        )
 
     def mixing_cdf(self, u: Array) -> Array:
         """P(log lambda <= u)."""

@@ -4,39 +4,58 @@ The grid is even over a core and stretches exponentially beyond it, so a few doz
 the mass that a small shape parameter puts at u = -10,000.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
-from aibviz.arrays import Array, Indices, normalise
+from aibviz.arrays import Array, Indices, normalise, softplus
 
 STEP = 0.2
 # A peak is resolved when the second difference of its logarithm is below this: error 5e-9.
 MAX_BEND = 1.0
 _MATTERS, _NEGLIGIBLE = 18.0, 45.0  # depths below the highest node, in log units
-_BLOCK_ROWS, _REFINEMENT, _MAX_REFINEMENTS = 128, 3, 16
+_REFINEMENT, _MAX_REFINEMENTS = 3, 16
+_SHARING = 3  # rows share one set of nodes if it is under this many times as long as their own
 _LEGENDRE = np.polynomial.legendre.leggauss(6)
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The map from an evenly spaced t to u: even on [low, high], reaching far on each side."""
+    """The map from an evenly spaced t to u: even on [low, high], reaching far on each side.
+
+    At a `cliff`, which is (u, factor) within the even part, the nodes crowd by that factor.
+    """
 
     low: float
     high: float
     reach_left: float
     reach_right: float
+    cliff: tuple[float, float] | None = None
+
+    @property
+    def _room(self) -> float:
+        """How much longer in t the crowding makes each side of the even part."""
+        return math.log(2 * self.cliff[1]) if self.cliff else 0.0
 
     def steps(self, step: float) -> Array:
         start, stop = self.low - np.log(self.reach_left), self.high + np.log(self.reach_right)
+        start, stop = start - self._room, stop + self._room
         return step * np.arange(np.floor(start / step), np.ceil(stop / step) + 1)
 
     def at(self, t: Array) -> tuple[Array, Array]:
         """u and du/dt."""
-        left, right = np.exp(self.low - t), np.exp(t - self.high)
-        return t - left + right, 1 + left + right
+        room = self._room
+        left, right = np.exp(self.low - room - t), np.exp(t - (self.high + room))
+        u, slope = t - left + right, 1 + left + right
+        if self.cliff:
+            above, below = u - self.cliff[0] - room, self.cliff[0] - room - u
+            u = self.cliff[0] + softplus(above) - softplus(below)
+            slope *= expit(above) + expit(below)
+        return u, slope
 
 
 def resolve(
@@ -44,6 +63,7 @@ def resolve(
     log_density: Callable[[Array], Array],
     log_kernel: Callable[[Indices, Array], Array],
     count: int,
+    block: int = 256,
 ) -> Iterator[tuple[Indices, Array, Array]]:
     """Nodes for `count` integrals of density x kernel, each refined until its peaks are resolved.
 
@@ -56,8 +76,8 @@ def resolve(
 
     shared = grid.steps(STEP)[None]
     shared_nodes = weigh(shared, STEP)
-    for first in range(0, count, _BLOCK_ROWS):
-        rows = np.arange(first, min(first + _BLOCK_ROWS, count))
+    for first in range(0, count, block):
+        rows = np.arange(first, min(first + block, count))
         t, step, (u, log_weights) = shared, STEP, shared_nodes
         for level in range(_MAX_REFINEMENTS + 1):
             terms = log_weights + log_kernel(rows, u)
@@ -73,8 +93,12 @@ def resolve(
             kept = depth[rough] < _NEGLIGIBLE
             start, stop = kept.argmax(axis=1), kept.shape[1] - kept[:, ::-1].argmax(axis=1)
             origin = np.broadcast_to(t, depth.shape)[rough, start] - step
+            cells = stop - start + 1
+            union = round((origin / step + cells).max() - origin.min() / step)
+            if union < _SHARING * cells.max():
+                origin, cells = origin.min(keepdims=True), np.array(union)
             rows, step = rows[rough], step / _REFINEMENT
-            t = origin[:, None] + step * np.arange(_REFINEMENT * (stop - start + 1).max() + 1)
+            t = origin[:, None] + step * np.arange(_REFINEMENT * cells.max() + 1)
             u, log_weights = weigh(t, step)
 
 
@@ -86,7 +110,8 @@ def log_integrals(
 ) -> Array:
     """The logarithms of the integrals that `resolve` describes."""
     results = np.empty(count)
-    for rows, _, terms in resolve(grid, log_density, log_kernel, count):
+    # Rows come in order here, so those of a small block need much the same nodes.
+    for rows, _, terms in resolve(grid, log_density, log_kernel, count, block=48):
         results[rows] = normalise(terms)[1]
     return results
 

@@ -1,5 +1,6 @@
 """A spline in place of a log density that is itself an integral, and so slow to evaluate."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -36,13 +37,20 @@ def tabulate(
     heights = exact(centre + width * np.sinh(3 * np.sinh(places / 3)))
     ceiling = heights.max() + 3
     spline = scipy.interpolate.make_interp_spline(places, np.log(ceiling - heights), k=5)
+    # One polynomial a cell: evenly spaced cells need no search, which is most of a spline's cost.
+    powers = [spline(places, nu=k) / math.factorial(k) for k in range(5, -1, -1)]
     left, right = slopes[0], slopes[1] if grow == 0 else 0.0
 
     def approximate(u: Array) -> Array:
         inside = np.clip(u, *limits)
         fall = np.where(u > inside, right, -left) * (u - inside)
         growth = np.clip(grow * (u - inside), 0, 500)
-        return ceiling - np.exp(spline(warp(inside)) + growth) - fall
+        place = warp(inside)
+        cell = ((place - first) / (places[1] - first)).astype(int)
+        offset, log_depth = place - places.take(cell, mode="clip"), 0.0
+        for coefficients in powers:
+            log_depth = log_depth * offset + coefficients.take(cell, mode="clip")
+        return ceiling - np.exp(log_depth + growth) - fall
 
     return approximate
 

@@ -146,10 +146,20 @@ class Bridge(Prior):
     def unit_logpdf(self, size: Array) -> Array:
         return -(size**self.q) - math.log(2) - math.lgamma(1 + 1 / self.q)
 
+    @property
+    def _place_and_scale(self) -> tuple[float, float]:
+        """Of the law of log lambda."""
+        scale = 2 / self.q - 1
+        return scale * math.log(2 / self.q) - math.log(self.q), scale
+
+    @property
+    def cliff(self) -> tuple[float, float] | None:
+        place, scale = self._place_and_scale
+        return (place, 1 / scale) if scale < 1 else None
+
     @tabulated
     def mixing_logpdf(self) -> Any:
-        c = 2 / self.q - 1  # the law's scale in log lambda
-        centre = c * math.log(2 / self.q) - math.log(self.q)
+        centre, c = self._place_and_scale
         limits = (centre - 50 / self.q, centre + 60 * c)
         exact = partial(laws.log_tilted_stable, q=self.q)
         return tabulate(exact, limits, (self.peak_index, math.inf), centre, 2 * c, grow=1 / c)

@@ -26,4 +26,5 @@ def mount(script: str, key: str, data: dict[str, Any], **options: Any) -> None:
     component = st.components.v2.component(
         f"aibviz_{script}", js=_LOADER.format(script=script), isolate_styles=False
     )
-    component(key=key, data=data, **options)
+    # In a list, because Streamlit would import pandas to look for tables in a dictionary.
+    component(key=key, data=[data], **options)

@@ -39,10 +39,16 @@ def showing_errors() -> Iterator[None]:
         st.error(literal(str(error)))
 
 
+def show_folded(title: str, draw: Callable[[], object]) -> None:
+    """An expander that is empty until opened: formulas and coloured code would delay the charts."""
+    with (fold := st.expander(title, key=f"fold:{title}", on_change="rerun")):
+        if fold.open:
+            draw()
+
+
 def show_method(text: str) -> None:
     """How a result was computed, folded away between the result and its exports."""
-    with st.expander("Model and method"):
-        st.markdown(text)
+    show_folded("Model and method", lambda: st.markdown(text))
 
 
 def offer_csv(label: str, name: str, table: Callable[[], "pd.DataFrame"], help: str) -> None:
@@ -68,5 +74,4 @@ def show_exports(
     with st.container(horizontal=True):
         offer_csv("CSV", name, table, "The numbers behind these charts.")
         more()
-    with st.expander("Python that reproduces this"):
-        st.code(code, language="python")
+    show_folded("Python that reproduces this", lambda: st.code(code, language="python"))

@@ -1,5 +1,7 @@
 """What the server offers beside Streamlit: the browser code, plotly.js, and frames of boards."""
 
+import gzip
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,6 +20,14 @@ BOARDS: dict[str, Board] = {
 }
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
+# A Link header. Its addresses are relative to the page, so they hold behind a proxy's prefix.
+PRELOADS = ", ".join(
+    [
+        "<aibviz/static/plotly.min.js>; rel=preload; as=script",
+        "<aibviz/static/style.css>; rel=preload; as=style",
+        *(f"<aibviz/static/{name}>; rel=modulepreload" for name in STATIC if name.endswith(".js")),
+    ]
+)
 
 
 def static_file(request: Request) -> Response:
@@ -31,8 +41,17 @@ def static_file(request: Request) -> Response:
 
 def plotly_js(request: Request) -> Response:
     """The copy of plotly.js that ships in the plotly package."""
-    headers = {"Cache-Control": "public, max-age=86400"}
-    return FileResponse(PLOTLY, media_type="text/javascript", headers=headers)
+    headers = {"Cache-Control": "public, max-age=86400", "Vary": "Accept-Encoding"}
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return FileResponse(PLOTLY, media_type="text/javascript", headers=headers)
+    headers["Content-Encoding"] = "gzip"
+    return Response(_packed_plotly(), media_type="text/javascript", headers=headers)
+
+
+@cache  # Streamlit would compress it again for each viewer
+def _packed_plotly() -> bytes:
+    hint = b"//# allFunctionsCalledOnLoad\n"  # Chrome then compiles it all off the page's thread
+    return gzip.compress(hint + PLOTLY.read_bytes(), compresslevel=4)
 
 
 def board_frame(request: Request) -> Response:

@@ -9,15 +9,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import psutil
 import streamlit as st
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import aibviz
 from aibviz.ui.jobs import describe_error
+from aibviz.ui.routes import PRELOADS
 
 first_page_drawn = threading.Event()
 
@@ -42,7 +44,27 @@ def _is_cross_origin(headers: Headers) -> bool:
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
-MIDDLEWARE = [Middleware(known_hosts_only), Middleware(same_origin_only)]
+def announce_scripts(app: ASGIApp) -> ASGIApp:
+    """Have the browser fetch the charts' scripts while Streamlit starts, not one by one after."""
+
+    async def announcing(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_links(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html"):
+                    headers.append("Link", PRELOADS)
+            await send(message)
+
+        await app(scope, receive, with_links)
+
+    return announcing
+
+
+MIDDLEWARE = [
+    Middleware(known_hosts_only),
+    Middleware(same_origin_only),
+    Middleware(announce_scripts),
+]
 
 
 @asynccontextmanager
@@ -56,6 +78,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     compiler = subprocess.Popen(
         [sys.executable, "-m", "aibviz.ui.warmup"], cwd=Path(aibviz.__file__).parents[1]
     )
+    # It yields to the first chart.
+    psutil.Process(compiler.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     threading.Thread(target=_load_samplers, args=[compiler], daemon=True).start()
     try:
         yield

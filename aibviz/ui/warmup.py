@@ -1,6 +1,7 @@
 """Make numba compile the samplers, and fit the opening examples, before they are needed."""
 
 from aibviz.models.chains import last
+from aibviz.models.means import fit_means
 from aibviz.ui.samplers import race
 from aibviz.ui.simulate import comparison
 from aibviz.ui.simulate.models import MODELS
@@ -11,19 +12,21 @@ from aibviz.ui.your_data.sources import EXAMPLES, OPENING
 def warm_up() -> None:
     """For the server's own process. The examples come first, since a viewer may be waiting."""
     last(comparison.run(comparison.EXAMPLE))
+    race.race(race.EXAMPLE)
     last(data_analysis.run(data_analysis.Request.opening(EXAMPLES[OPENING])))
     load_samplers()
 
 
 def load_samplers() -> None:
-    """Compile each model's sampler, or read it from numba's cache."""
+    """Compile each sampler, or read it from numba's cache, by asking it for a few draws."""
     for model in MODELS.values():
         data = model.build(lambda setting: setting.default).simulate()
         for prior in comparison.PUBLISHED_PRIORS:
-            last(model.stream(data, prior, draws=10, chains=1)).sample(1)
-    race.race(race.Request())
+            last(model.stream(data, prior, draws=10, warmup=10, chains=1)).sample(1)
+    data = race.EXAMPLE.scenario.simulate(0)
+    for sampler in race.TITLES:
+        fit_means(data.y, se=data.se, sampler=sampler, draws=1, warmup=0)
 
 
 if __name__ == "__main__":
-    last(comparison.run(comparison.EXAMPLE))
     load_samplers()

@@ -1,6 +1,7 @@
 """What every installation must do; CI also runs this against a wheel and a git install."""
 
 import http.client
+import re
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -26,6 +27,25 @@ def test_a_deep_link_opens_on_charts(page, path):
     expect(page.get_by_test_id("stTopNavLink").first).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_a_fold_is_filled_when_it_opens_and_stays_open(page):
+    page.goto("/")
+    expect(page.get_by_role("button", name="Download CSV")).to_be_visible()
+    expect(page.get_by_test_id("stCode")).to_have_count(0)
+    page.get_by_text("Python that reproduces this").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text('get_prior("ib"')
+    page.get_by_role("button", name="Horseshoe", exact=True).click()
+    expect(page.get_by_test_id("stCode")).to_contain_text('get_prior("hs")')
+    page.get_by_text("Use this prior in").click()
+    expect(page.get_by_text("parameters {")).to_be_attached()
+
+
+def test_the_page_announces_scripts_that_exist(page):
+    links = page.request.get("/simulate").headers["link"]
+    addresses = re.findall("<(.*?)>", links)
+    assert "aibviz/static/plotly.min.js" in addresses
+    assert all(page.request.get(address).ok for address in addresses)
 
 
 def test_a_study_stacks_on_a_phone_and_still_saves_for_a_slide(page):

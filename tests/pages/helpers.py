@@ -11,6 +11,12 @@ def text(page):
     return " ".join(it.value for it in (*page.markdown, *page.caption)).replace("\\", "")
 
 
+def python_of(page):
+    """Open the fold with the Python that reproduces the page, and read it."""
+    page.session_state["fold:Python that reproduces this"] = True
+    return page.run().code[0].value
+
+
 def finish(page):
     """Rerun, as the browser's timer would, until the job has ended."""
     for _ in range(3000):

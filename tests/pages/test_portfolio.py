@@ -6,7 +6,7 @@ import pytest
 
 from aibviz.backtest import runner
 from aibviz.ui.portfolio import results as portfolio_results
-from tests.pages.helpers import button, finish, text
+from tests.pages.helpers import button, finish, python_of, text
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +56,7 @@ def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(open_pa
         patch.setattr(runner, "fit_window", None)
         page.selectbox(key="setting:scaling").set_value("raw").run()
     assert "Every window converged" in text(page)
-    exec(page.code[0].value, names := {})
+    exec(python_of(page), names := {})
     table = names["summary"](names["results"], names["results"]["equal"])
     assert sharpe(page) == pytest.approx(100 * table.loc["hs", "sharpe"], abs=0.05)
 

@@ -4,7 +4,7 @@ import pytest
 
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.simulate import comparison
-from tests.pages.helpers import button, finish, text
+from tests.pages.helpers import button, finish, python_of, text
 
 
 def test_it_opens_on_a_converged_example_with_every_view(open_page):
@@ -22,22 +22,22 @@ def test_a_result_says_when_the_controls_have_moved(open_page):
     page = finish(open_page("simulate", priors="hs"))
     page.slider(key="setting:signal").set_value(7.0).run()
     assert "controls have changed" in text(page)
-    assert "signal=10.0" in page.code[0].value
+    assert "signal=10.0" in python_of(page)
     finish(button(page, "Run").click().run())
     assert "controls have changed" not in text(page)
-    assert "signal=7.0" in page.code[0].value
+    assert "signal=7.0" in python_of(page)
 
 
 def test_a_preset_sets_the_whole_scenario_and_runs(open_page):
     page = finish(open_page("simulate", priors="hs", p=30, replicates=3))
     assert page.selectbox(key="simulate:preset").value is None
     finish(page.selectbox(key="simulate:preset").select("5% signals of size 10").run())
-    assert repr(Scenario(10.0, 5.0, p=100, replicates=2)) in page.code[0].value
+    assert repr(Scenario(10.0, 5.0, p=100, replicates=2)) in python_of(page)
 
 
 def test_tau_and_hyperpriors_reach_the_fit(open_page):
     query = {"priors": "aib(M_rate=3)", "M_shape": 5, "M_rate": 2, "fix_tau": 1, "tau": 0.5}
-    code = finish(open_page("simulate", **query)).code[0].value
+    code = python_of(finish(open_page("simulate", **query)))
     assert "M_shape=5.0, M_rate=3.0" in code
     assert "tau=0.5" in code
 
@@ -52,7 +52,7 @@ def test_the_priors_page_setting_can_be_added(open_page):
 def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
     page = open_page("simulate", p=1, seed="x", priors="hs;nonsense", view="?")
     assert len(page.warning) == 4
-    assert "p=2," in finish(page).code[0].value
+    assert "p=2," in python_of(finish(page))
 
 
 @pytest.mark.parametrize(
@@ -102,13 +102,13 @@ def test_a_failed_run_shows_its_message(open_page, monkeypatch):
 def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
     page = finish(open_page("simulate", priors="hs", n=20, predictors=25, correlation=0.5))
     finish(page.selectbox(key="setting:model").select("regression").run())
-    assert "n=20, correlation=0.5" in page.code[0].value
+    assert "n=20, correlation=0.5" in python_of(page)
     assert "no least-squares estimate. A good prior" in text(page)
     page.button_group(key="simulate:view").set_value("prediction").run()
     assert len(page.get("bidi_component")) == 1
     finish(page.selectbox(key="setting:model").select("means").run())
     assert page.button_group(key="simulate:view").value == "overview"
-    assert "fit_means" in page.code[0].value
+    assert "fit_means" in python_of(page)
 
 
 def test_unknown_covariance_keeps_more_rows_than_columns(open_page):
@@ -117,4 +117,4 @@ def test_unknown_covariance_keeps_more_rows_than_columns(open_page):
     assert page.number_input(key="setting:observations").value == 5
     assert "order of the columns" in text(page)
     assert page.get("bidi_component") and not page.error
-    assert "fit_multivariate(data.Y" in page.code[0].value
+    assert "fit_multivariate(data.Y" in python_of(page)

@@ -9,7 +9,7 @@ from aibviz.priors.cards import card
 from aibviz.priors.export import LANGUAGES, export
 from aibviz.ui.priors.panels import PANELS
 from aibviz.ui.priors.selection import Selection
-from aibviz.ui.results import literal
+from aibviz.ui.results import literal, show_folded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,8 @@ def show_cards(selection: Selection) -> None:
 
 def show_model_code(selection: Selection) -> None:
     """The prior in hand, as code for other samplers."""
-    with st.expander(f"Use this prior in {', '.join(LANGUAGES)}"):
+
+    def draw() -> None:
         for language, tab in zip(LANGUAGES, st.tabs(list(LANGUAGES)), strict=True):
             try:
                 source = export(selection.prior, language, selection.tau)
@@ -57,6 +58,8 @@ def show_model_code(selection: Selection) -> None:
                 tab.info(literal(f"No code: {error}."))
             else:
                 tab.code(source, language="cpp" if language == "Stan" else "python")
+
+    show_folded(f"Use this prior in {', '.join(LANGUAGES)}", draw)
 
 
 def curves_table(selection: Selection) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ import streamlit as st
 
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.controls import control, read, write
-from aibviz.ui.samplers.race import MOVES, Pairs, Request
+from aibviz.ui.samplers.race import EXAMPLE, MOVES, Pairs, Request
 from aibviz.ui.settings import Choice, Flag, Integer, Number, Setting
 from aibviz.ui.simulate.controls import SEED
 
@@ -23,12 +23,7 @@ def _start(key: str, default: float, low: float, high: float) -> Number:
     return Number(f"start_{key}", f"Start of {MOVES[key]}", default, text, low, high, step=0.1)
 
 
-STEPS = {
-    "N": _step("N", "logit", 0.3),
-    "tau": _step("tau", "log", 0.2),
-    "M": _step("M", "log", 0.3),
-    "lambda": _step("lambda", "log", 3.0),
-}
+STEPS = {key: _step(key, "logit" if key == "N" else "log", size) for key, size in EXAMPLE.steps}
 STARTS = {
     "N": _start("N", 0.5, 0.001, 0.999),
     "tau": _start("tau", 1.0, 0.001, 1000),

@@ -91,19 +91,28 @@ class Race:
         return pd.concat(parts, ignore_index=True)
 
 
+EXAMPLE = Request(Scenario(4, 20), steps=(("N", 0.3), ("tau", 0.2), ("M", 0.3), ("lambda", 3.0)))
+_finished: dict[Request, Race] = {}  # the example alone, which every viewer opens on
+
+
 def race(request: Request) -> Race:
     """The finished race. All but its timings depend on the request alone."""
     return last(run(request))[1]
 
 
-def run(request: Request) -> Iterator[tuple[float, Race]]:
+def run(request: Request, afresh: bool = False) -> Iterator[tuple[float, Race]]:
     """The share done and the race so far. Samplers take turns, so that each is timed alone."""
+    if request in _finished and not afresh:
+        yield 1.0, _finished[request]
+        return
     data = request.scenario.simulate(request.seed)
     result = Race(exact_posterior(request.scenario, request.seed))
     for done, sampler in enumerate(TITLES, start=1):
         yield done / (len(TITLES) + 1), result
         entrant = _enter(TITLES[sampler], data, request.options(sampler))
         result = replace(result, entrants=(*result.entrants, entrant))
+    if request == EXAMPLE:
+        _finished[request] = result
     yield 1.0, result
 
 

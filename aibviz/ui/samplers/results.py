@@ -42,7 +42,8 @@ def current_job(request: Request, restart: bool) -> Job[Race]:
     """The viewer's race, started anew if asked or if there is none yet."""
     job = jobs.current("samplers")
     if job is None or restart:
-        job = jobs.start("samplers", request, sampler_race.run(request))
+        job = jobs.start("samplers", request, sampler_race.run(request, afresh=restart))
+        job.wait(0.1)  # the opening race is usually ready, and is then drawn at once
     return job
 
 

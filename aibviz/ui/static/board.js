@@ -17,7 +17,7 @@ const LAYOUT = `
 
 const boards = new WeakMap();
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function ({ parentElement, data: [data], setStateValue }) {
   if (!boards.has(parentElement)) boards.set(parentElement, new Board(parentElement, data));
   const board = boards.get(parentElement);
   board.commit = (commit) => setStateValue("commit", commit);

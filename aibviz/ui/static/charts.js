@@ -2,7 +2,7 @@
 import { element, reconcile } from "./dom.js";
 import { createChart, drawChart } from "./plot.js";
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data: [data] }) {
   const grid =
     parentElement.querySelector(".aib-grid") ?? parentElement.appendChild(element("div", { className: "aib-grid" }));
   grid.style.setProperty("--columns", data.columns);

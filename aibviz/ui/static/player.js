@@ -5,7 +5,7 @@ import { AT_ONCE, createChart, drawChart, unpack } from "./plot.js";
 const TAIL = 12; // the latest moves, drawn as a line
 const FRAMES_A_SECOND = 30;
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data: [data] }) {
   const player = parentElement.querySelector(".aib-player") ?? parentElement.appendChild(createPlayer());
   player.load(data);
 }
@@ -83,13 +83,12 @@ function createPlayer() {
   return player;
 }
 
-// After a chart's own traces come a tail for each path, and then a head for each.
+// Paths start empty, for `show` to fill. After a chart's own traces come a tail for each path, and then a head.
 function withTails(chart) {
-  const blank = chart.data
-    .filter(({ meta }) => meta === "path")
-    .map((path) => ({ ...path, meta: null, x: [], y: [], showlegend: false }));
+  const own = chart.data.map((trace) => (trace.meta === "path" ? { ...trace, x: [], y: [] } : trace));
+  const blank = own.filter(({ meta }) => meta === "path").map((path) => ({ ...path, meta: null, showlegend: false }));
   const outline = { color: "var(--st-text-color)", width: 1.5 };
   const tails = blank.map((trace) => ({ ...trace, mode: "lines" }));
   const heads = blank.map((trace) => ({ ...trace, marker: { color: trace.marker.color, size: 11, line: outline } }));
-  return { ...chart, data: [...chart.data, ...tails, ...heads] };
+  return { ...chart, data: [...own, ...tails, ...heads] };
 }

@@ -1,6 +1,8 @@
 """The `aibviz` command. Heavy imports wait until they are needed, so that --help is instant."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,7 @@ from aibviz.commands import backtest, fit, serve, study
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
+    atexit.register(gc.freeze)  # a last collection of all that was imported would take 0.2 s
     try:
         options.command(options)
     except ValueError as error:

@@ -56,12 +56,20 @@ def any_number(cell: str) -> float | None:
 
 def numbers(cells: Sequence[str], decimal: str) -> Array:
     """The cells' values, with NaN for whatever is no number."""
-    if _PLAIN[decimal].fullmatch("".join(cells)):
-        with suppress(ValueError):
-            values = np.array([cell.replace(",", ".") or "nan" for cell in cells], dtype=float)
-            return np.where(np.isinf(values), np.nan, values)
+    with suppress(ValueError):
+        return _plain_numbers(cells, decimal)
+    with suppress(ValueError):
+        return _plain_numbers(["" if it.lower() in MISSING_NUMBER else it for it in cells], decimal)
     known = {cell: number(cell, decimal) for cell in set(cells)}
     return np.array([known[cell] for cell in cells], dtype=float)
+
+
+def _plain_numbers(cells: Sequence[str], decimal: str) -> Array:
+    """The quick way, for cells that are empty or have no more than a sign, mark and exponent."""
+    if not _PLAIN[decimal].fullmatch("".join(cells)):
+        raise ValueError("not plain")
+    values = np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def checked_numbers(name: str, column: Sequence[str], lines: list[int], decimal: str) -> Array:

@@ -12,7 +12,10 @@ def to_csv(table: "pd.DataFrame") -> bytes:
     """CSV in which a spreadsheet finds no formula. A named index becomes the first columns."""
     if any(table.index.names):
         table = table.reset_index(allow_duplicates=True)
-    safe = table.map(_defuse).rename(columns=_defuse)
+    safe = table.rename(columns=_defuse)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":  # text, categories or a mixture
+            safe.isetitem(place, table.iloc[:, place].map(_defuse).array)
     return safe.to_csv(index=False).encode()
 
 

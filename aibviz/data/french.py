@@ -136,7 +136,7 @@ def _find_returns(content: bytes) -> tuple[Grid, _Section]:
 
 def _with_plain_month(row: Row) -> Row:
     match = _FORMATTED_MONTH.fullmatch(row.cells[0])
-    return Row(row.line, [match[1] + match[2], *row.cells[1:]]) if match else row
+    return Row(row.line, (match[1] + match[2], *row.cells[1:])) if match else row
 
 
 def _monthly_sections(rows: list[Row]) -> Iterator[_Section]:

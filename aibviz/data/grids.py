@@ -22,6 +22,8 @@ _SAMPLE_LINES = 200
 _DECLARATION = re.compile(r"sep=(.)[\r\n]")  # Excel's way to name the delimiter
 _COMMA_NUMBER = re.compile(r"[-+−]?[\d.]+(,\d+)?([eE][-+]?\d+)?|[^,]*")
 
+RawRow = tuple[int, list[str]]  # the line, and its cells as they were written
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -44,15 +46,15 @@ def read_grid(content: bytes, options: ReadOptions) -> Grid:
     return grid
 
 
-def _collect(rows: Iterable[Row]) -> list[Row]:
+def _collect(rows: Iterable[RawRow]) -> list[Row]:
     """The rows that hold something, checked against the limits as they come."""
     kept: list[Row] = []
     size = 0
     for line, cells in rows:
         size += len(cells) or 1
         reading.require_size(len(kept), len(cells), size)
-        if any(cells := [cell.strip() for cell in cells]):
-            kept.append(Row(line, cells))
+        if any(stripped := tuple(map(str.strip, cells))):
+            kept.append(Row(line, stripped))
     return kept
 
 
@@ -74,17 +76,19 @@ def _read_text(content: bytes, options: ReadOptions) -> Grid:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline=None)
+    # A StringIO would take four bytes a character.
+    packed = io.BytesIO(text.encode(errors="surrogatepass"))
+    return io.TextIOWrapper(packed, "utf-8", "surrogatepass")
 
 
-def _split(lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator[Row]:
+def _split(lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator[RawRow]:
     if delimiter == " ":
         lines = (line.strip() for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, cells)
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
@@ -102,7 +106,7 @@ def _find_delimiter(text: str, first_line: int) -> str:
         lines = lines[:20]
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(len(row.cells) for row in _split(lines, delimiter, strict=False))
+        widths = Counter(len(cells) for _, cells in _split(lines, delimiter, strict=False))
         most = max((count for width, count in widths.items() if width > 1), default=0)
         return most if 2 * most >= widths.total() else 0
 
@@ -152,7 +156,7 @@ def _read_sheets(book: Any, options: ReadOptions) -> Grid:
         name = max(found, key=lambda name: len(found[name]))
     width = max((len(row.cells) for row in found[name]), default=0)
     reading.require_size(len(found[name]) - 1, width, width * len(found[name]))
-    rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in found[name]]
+    rows = [Row(line, cells + ("",) * (width - len(cells))) for line, cells in found[name]]
     others = [other for other in choices if other != name]
     notes = (f"Read sheet {quoted(name)}, not {listed(others)}.",) if others else ()
     return Grid(rows, f"sheet {quoted(name)} of a workbook", None, names, notes)
@@ -162,13 +166,13 @@ def _has_number(row: Row) -> bool:
     return any(re.fullmatch(r"-?[\d.,]+(e[-+]\d+)?", cell) for cell in row.cells)
 
 
-def _sheet_rows(sheet: Any, decimal: str) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, decimal: str) -> Iterator[RawRow]:
     sheet.reset_dimensions()  # some programs record them wrongly
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
         cells = [_cell_text(value, decimal) for value in values]
         while cells and not cells[-1]:
             cells.pop()
-        yield Row(line, cells)
+        yield line, cells
 
 
 def _cell_text(value: object, decimal: str) -> str:

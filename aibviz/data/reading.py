@@ -52,7 +52,7 @@ class ReadOptions:
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    cells: tuple[str, ...]  # unlike a list, the garbage collector need not keep visiting it
 
 
 def require_size(rows: int, columns: int, cells: int) -> None:

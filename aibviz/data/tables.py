@@ -43,6 +43,7 @@ _LABEL_NAME = re.compile(
     r"(?i:#|no\.?|nr\.?|obs|index|row|row[ ._]?(names?|numbers?)|unnamed: 0|(.*[ ._])?id)"
     r"|.*[a-z]I[dD]"
 )
+_SIMPLE_NUMBERS = re.compile(r"(?:-?\d++(?:[.,]\d++)?\0)+")
 _FEWEST_TO_COUNT = 10  # rows, before 1, 2, 3, ... past the first column is taken for row numbers
 
 Columns = dict[str, Sequence[str]]
@@ -147,6 +148,8 @@ def _are_labels(name: str, column: Sequence[str], first: bool, unnamed: bool) ->
 
 def _holds_numbers(column: Sequence[str]) -> bool:
     """Whether at least half of the values, in an even sample, are numbers."""
+    if _SIMPLE_NUMBERS.fullmatch("\0".join(column[:: len(column) // 200 + 1]) + "\0"):
+        return True  # the usual case, without a look at every cell
     present = [cell for cell in column if cell.lower() not in cells.MISSING_NUMBER]
     sample = present[:: len(present) // 200 + 1]
     plain = sum(cell.lstrip("-").replace(".", "", 1).isdecimal() for cell in sample)

@@ -8,6 +8,12 @@ def test_csv_holds_no_formula_and_keeps_negative_numbers():
     assert to_csv(table).decode().splitlines() == ["name,'=head,note", "'+row,-1.5,'@cell"]
 
 
+def test_categories_and_mixed_columns_hold_no_formula_and_the_table_is_unchanged():
+    table = pd.DataFrame({"kind": pd.Categorical(["=a", "b"]), "mixed": [-1, "-x"]})
+    assert to_csv(table).decode().splitlines() == ["kind,mixed", "'=a,-1", "b,'-x"]
+    assert table.mixed[1] == "-x"
+
+
 def test_the_index_may_share_its_name_with_a_column():
     table = pd.DataFrame({"mean": [2]}, pd.Index(["a"], name="mean"))
     assert to_csv(table).decode().splitlines() == ["mean,mean", "a,2"]

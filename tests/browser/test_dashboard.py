@@ -41,6 +41,17 @@ def test_a_fold_is_filled_when_it_opens_and_stays_open(page):
     expect(page.get_by_text("parameters {")).to_be_attached()
 
 
+@pytest.mark.parametrize(
+    "path", ["/", "/simulate", "/simulate?model=regression", "/simulate?model=multivariate"]
+)
+def test_a_methods_formulas_are_typeset(page, path):
+    page.goto(path)
+    expect(page.get_by_role("button", name="Download CSV")).to_be_visible()
+    page.get_by_text("Model and method").click()
+    expect(page.locator("details .katex-display")).to_be_visible()
+    expect(page.locator(".katex-error")).to_have_count(0)
+
+
 def test_the_page_announces_scripts_that_exist(page):
     links = page.request.get("/simulate").headers["link"]
     addresses = re.findall("<(.*?)>", links)

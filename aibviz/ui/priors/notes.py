@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 METHOD = r"""
 Each prior is a scale mixture of normals, seen here through one observation with σ = 1:
 
-$$y \mid \theta \sim N(\theta, 1), \qquad \theta \mid \lambda \sim N(0, \tau^2 \lambda), \qquad
-\kappa = \frac{1}{1 + \tau^2 \lambda}, \qquad E[\theta \mid y] = (1 - E[\kappa \mid y])\, y.$$
+$$
+y \mid \theta \sim N(\theta, 1), \qquad \theta \mid \lambda \sim N(0, \tau^2 \lambda), \qquad
+\kappa = \frac{1}{1 + \tau^2 \lambda}, \qquad E[\theta \mid y] = (1 - E[\kappa \mid y])\, y.
+$$
 
 The inverted beta prior has $1 / (1 + \lambda) \sim \mathrm{Beta}(a, b)$. Its tails fall like
 $|\theta|^{-1-2a}$, and it has a pole at zero when $b \le 1/2$. The plane places every other

@@ -126,8 +126,10 @@ MEANS = Model(
     method=r"""
 Each of $n$ replicates observes every mean with normal noise, and all priors see the same data:
 
-$$y_{ji} \sim N(\theta_i, \sigma^2), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i), \qquad
-\tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.$$
+$$
+y_{ji} \sim N(\theta_i, \sigma^2), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i), \qquad
+\tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.
+$$
 
 The MLE is the observed mean.
 """,
@@ -186,8 +188,10 @@ As in section 3.3.1 of Cao (2014), the predictors are centred normals of varianc
 coefficient is a signal with the chosen probability, and the true $\sigma$ is 1. All priors see the
 same data, unstandardised, and fit a flat intercept $\alpha$:
 
-$$y \sim N(\alpha + X\theta, \sigma^2 I), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i),
-\qquad \tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.$$
+$$
+y \sim N(\alpha + X\theta, \sigma^2 I), \qquad \theta_i \sim N(0, \sigma^2 \tau^2 \lambda_i),
+\qquad \tau \sim \text{half-Cauchy}(0, 1), \qquad p(\sigma^2) \propto 1 / \sigma^2.
+$$
 
 With $p \ge n$ there is no least-squares estimate. The charts then place each coefficient by the
 slope of $y$ on that predictor alone, and compare the losses with that of guessing zero for all.
@@ -235,8 +239,10 @@ MULTIVARIATE = Model(
 As in section 4.2.3 of Cao (2014), each mean is a signal with the chosen probability, and every
 column has variance $n$, so that its observed mean has variance 1. The covariance is learned:
 
-$$y_j \sim N(\theta, \Sigma), \qquad \Sigma = LL^\top, \qquad
-\theta \sim N(0, \tau^2 L \Lambda L^\top), \qquad \Lambda = \text{diag}(\lambda_i).$$
+$$
+y_j \sim N(\theta, \Sigma), \qquad \Sigma = LL^\top, \qquad
+\theta \sim N(0, \tau^2 L \Lambda L^\top), \qquad \Lambda = \text{diag}(\lambda_i).
+$$
 
 The prior goes through the Cholesky factor $L$, so it depends on the order of the columns.
 The loss is $100 (\hat\theta - \theta)^\top \Sigma^{-1} (\hat\theta - \theta)$.

@@ -28,14 +28,17 @@ function createPlayer() {
     loaded = text;
     grid.style.setProperty("--columns", charts.length);
     grid.style.setProperty("--chart-height", `${height}px`);
+    const before = drawn();
     reconcile(grid, charts.map(withTails), createChart, drawChart);
     paths = charts.map(({ data }) =>
       data.flatMap(({ meta, x, y }, index) => (meta === "path" ? [{ index, x: unpack(x), y: unpack(y) }] : [])),
     );
     frames = slider.max = Math.max(...paths.flat().map(({ x }) => x.length));
     if (isNew) jump(frames);
-    else show(frame);
+    else if (drawn() !== before) show(frame); // a new theme has emptied the paths
   };
+
+  const drawn = () => [...grid.children].map((chart) => chart.firstChild.drawn).join();
 
   function show(wanted) {
     frame = slider.value = Math.min(Math.max(wanted, 1), frames);

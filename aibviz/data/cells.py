@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from aibviz.arrays import Array
 from aibviz.data.reading import quoted
@@ -14,7 +16,6 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 # Among words these can be a category of their own.
 MISSING_NUMBER = MISSING | {".", "..", "-", "--", "–", "—", "none", "n.a.", "missing", "\\n"}
 
-_PLAIN = {mark: re.compile(rf"[-+\d{mark}eE]*") for mark in ".,"}
 _SPELLINGS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
 _SPELLINGS |= {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # full-width forms
 _CURRENCY = "[$€£¥₹]"
@@ -59,16 +60,18 @@ def numbers(cells: Sequence[str], decimal: str) -> Array:
     with suppress(ValueError):
         return _plain_numbers(cells, decimal)
     with suppress(ValueError):
-        return _plain_numbers(["" if it.lower() in MISSING_NUMBER else it for it in cells], decimal)
+        marked = ["nan" if cell.lower() in MISSING_NUMBER else cell for cell in cells]
+        return _plain_numbers(marked, decimal)
     known = {cell: number(cell, decimal) for cell in set(cells)}
     return np.array([known[cell] for cell in cells], dtype=float)
 
 
 def _plain_numbers(cells: Sequence[str], decimal: str) -> Array:
-    """The quick way, for cells that are empty or have no more than a sign, mark and exponent."""
-    if not _PLAIN[decimal].fullmatch("".join(cells)):
-        raise ValueError("not plain")
-    values = np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+    """The quick way. Raises a ValueError unless every cell is written as a program would."""
+    text = pa.array(cells, pa.string())
+    if decimal == ",":  # a point then marks thousands, and must not parse
+        text = pc.replace_substring(pc.replace_substring(text, ".", "'"), ",", ".")
+    values = text.cast(pa.float64()).to_numpy()
     return np.where(np.isinf(values), np.nan, values)
 
 

@@ -1,4 +1,4 @@
-"""Repaints a second, and blank frames, while a control of the Priors page is dragged in Chromium.
+"""Repaints a second, and blank frames, while a slider of a board is dragged in Chromium.
 
     python -m benchmarks.drag [CASE ...] [--seconds S]
 
@@ -19,16 +19,20 @@ from http.client import HTTPConnection
 
 from playwright.sync_api import sync_playwright
 
-# The page's query, and the label of the slider to drag.
+# The page's address, and the label of the slider to drag.
 CASES = {
     "a": ("", "a"),
-    "tau-five-priors": ("prior=hs&pins=sb;neg;ng;de", "τ"),
-    "aib": ("prior=aib&pins=hs", "M shape"),
-    "spike-slab": ("prior=spike-slab", "weight"),
-    "bridge": ("prior=bridge", "q"),
-    "penalty": ("view=penalty", "a"),
-    "posterior": ("view=posterior", "y"),
-    "belief": ("view=belief", "a"),
+    "tau-five-priors": ("?prior=hs&pins=sb;neg;ng;de", "τ"),
+    "aib": ("?prior=aib&pins=hs", "M shape"),
+    "spike-slab": ("?prior=spike-slab", "weight"),
+    "bridge": ("?prior=bridge", "q"),
+    "penalty": ("?view=penalty", "a"),
+    "posterior": ("?view=posterior", "y"),
+    "belief": ("?view=belief", "a"),
+    "rules": ("estimators?rules=mean;median;mode", "prior τ"),
+    "stein": ("estimators?view=stein", "means p"),
+    "sparse": ("estimators?view=sparse", "signal size"),
+    "lesson": ("lessons?lesson=2-kappa", "τ"),
 }
 OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")
 FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -87,10 +91,9 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         print("case,repaints_a_second,blank_frames")
         for case in options.cases:
-            query, label = CASES[case]
-            page.goto(f"{address}/?{query}")
-            page.get_by_role("button", name="Download CSV").wait_for()
-            page.locator(".aib-side .point").first.wait_for()
+            path, label = CASES[case]
+            page.goto(f"{address}/{path}")
+            page.locator(".aib-main .js-line").first.wait_for(state="attached")
             slider = page.get_by_role("slider", name=label, exact=True)
             rate, blank = slider.evaluate(DRAG, options.seconds)
             print(f"{case},{rate:.1f},{blank}", flush=True)

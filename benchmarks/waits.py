@@ -7,9 +7,12 @@ the whole process's.
 """
 
 import argparse
+import re
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 MEANS = "y = aibviz.Scenario(4, 5, {}).simulate(7).y; aibviz.fit_means(y[:, :9], 'hs').summary()"
 REGRESSION = (
@@ -17,11 +20,12 @@ REGRESSION = (
     "aibviz.fit_regression(X[:9, :2], y[:9], draws=9, warmup=0)"
 )
 SHORT = "aibviz.fit_regression(X, y, 'hs', chains=1, warmup=50, draws=100)"
-TABLE = (
-    "import pandas; from aibviz.data.tables import read_table; "
-    "table = pandas.DataFrame(rng.normal(size=({}, 20))).add_prefix('x'); "
-    "content = table.round(5).to_csv(index=False).encode()"
+WRITE = (
+    "import numpy, pandas; values = numpy.random.default_rng(7).normal(size=({}, {})).round(5); "
+    "pandas.DataFrame(values).add_prefix('x').{}({!r}, index=False)"
 )
+READ = "from aibviz.data.tables import read_table; content = open({!r}, 'rb').read()"
+FILES = ["20000x20.csv", "200000x20.csv", "70x4000.csv", "20000x20.xlsx", "70x4000.xlsx"]
 BACKTEST = (
     "from aibviz.data.builtin import french_sample; returns = french_sample(); "
     "aibviz.fit_portfolio(returns[:120], draws=9)"
@@ -43,10 +47,7 @@ GROUPS = {
         f"n = {n:,}, p = {p:,}, 150 draws": (REGRESSION.format(n, p), SHORT)
         for n, p in [(10_000, 50), (100_000, 50), (100, 1000), (100, 10_000)]
     },
-    "files": {
-        f"read {rows:,} rows of 20": (TABLE.format(rows), "read_table(content)")
-        for rows in (20_000, 200_000)
-    },
+    "files": {f"read {name}": (READ.format(name), "read_table(content)") for name in FILES},
     "workers": {
         f"{label}, {workers} at a time": (setup, statement.format(workers))
         for label, setup, statement in [
@@ -70,28 +71,51 @@ began = time.perf_counter()
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 print(f"{{time.perf_counter() - began:.2f}},{{peak:.0f}}")
 """
-STARTS = {
-    "python alone": ["-c", "pass"],
-    "import aibviz": ["-c", "import aibviz"],
-    "aibviz --help": ["-m", "aibviz.cli", "--help"],
+COMMANDS = [
+    *(f"fit means {name} --estimate x0 --se 1" for name in ("100x5.csv", "500000x1.csv")),
+    *(f"fit regression {name} --response x0" for name in ("100x5.csv", "200000x20.csv")),
+    *(f"fit multivariate {name}" for name in ("100x5.csv", "200000x20.csv")),
+    "backtest --priors",
+    "backtest",
+]
+# These are timed from the start of the process to its end.
+PROCESSES = {
+    "start": {
+        "python alone": ["-c", "pass"],
+        "import aibviz": ["-c", "import aibviz"],
+        "aibviz --help": ["-m", "aibviz.cli", "--help"],
+    },
+    "commands": {f"aibviz {text}": ["-m", "aibviz.cli", *text.split()] for text in COMMANDS},
 }
 
 
-def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
+def python(folder, *arguments):
+    """Its output and its seconds, in a folder with any table, such as 100x5.csv, that it names."""
+    for name, rows, columns, kind in re.findall(r"((\d+)x(\d+)\.(csv|xlsx))", " ".join(arguments)):
+        if not (path := Path(folder, name)).exists():
+            # In another process, because a child starts with the peak memory of its parent.
+            write = "to_csv" if kind == "csv" else "to_excel"
+            code = WRITE.format(rows, columns, write, str(path))
+            subprocess.run([sys.executable, "-c", code], check=True)
+    began = time.perf_counter()
+    output = subprocess.run(
+        [sys.executable, *arguments], cwd=folder, capture_output=True, text=True, check=True
+    )
+    return output.stdout.strip(), time.perf_counter() - began
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", default=["start", *GROUPS])
+    parser.add_argument("groups", nargs="*", default=[*PROCESSES, *GROUPS])
     print("what,seconds,peak_megabytes")
-    for group in parser.parse_args().groups:
-        for label, arguments in STARTS.items() if group == "start" else ():
-            began = time.perf_counter()
-            python(*arguments)
-            print(f'"{label}",{time.perf_counter() - began:.2f},', flush=True)
-        for label, code in GROUPS[group].items() if group != "start" else ():
-            print(f'"{label}",{python("-c", CHILD.format(*code)).stdout.strip()}', flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for group in parser.parse_args().groups:
+            if group in PROCESSES:
+                for label, arguments in PROCESSES[group].items():
+                    print(f'"{label}",{python(folder, *arguments)[1]:.2f},', flush=True)
+            else:
+                for label, code in GROUPS[group].items():
+                    print(f'"{label}",{python(folder, "-c", CHILD.format(*code))[0]}', flush=True)
 
 
 if __name__ == "__main__":

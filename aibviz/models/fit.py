@@ -43,8 +43,8 @@ class Coefficients(Protocol):
         The key may also be "included": 1 where theta is off the prior's atom, and 0 on it.
         """
 
-    def moments(self) -> tuple[Array, Array]:
-        """The posterior means and standard deviations of theta."""
+    def moments(self, statistic: Statistic | None = None) -> Array:
+        """Theta's posterior mean and sd, then any statistic of the same draws: (p, columns)."""
 
 
 class Draws(Mapping[str, Array]):
@@ -95,8 +95,8 @@ class Fit:
         return Draws(self.hyper, self.coefficients)
 
     @cached_property
-    def _moments(self) -> tuple[Array, Array]:
-        return self.coefficients.moments()
+    def _moments(self) -> Array:
+        return self.coefficients.moments().T
 
     @property
     def mean(self) -> Array:
@@ -179,15 +179,19 @@ class Fit:
         """A row for each coefficient, then each learned hyperparameter; equal-tailed intervals."""
         tail = (1 - checks.number("level", level, 0.01, 0.9999)) / 2
 
-        def statistic(draws: Array) -> Array:
+        def quantiles(draws: Array) -> Array:
             pooled = draws.reshape(len(draws), draws.shape[1] * draws.shape[2])
             return np.quantile(pooled, [0.5, tail, 1 - tail], axis=1).T
 
-        quantiles, hyper = self.coefficients.describe("theta", statistic), self._hyper_draws
+        if self.coefficients.in_chain:  # the verdict needs their diagnostics too, so they are kept
+            table = np.hstack([self.coefficients.moments(quantiles), self._coefficient_diagnostics])
+        else:
+            table = self.coefficients.moments(lambda x: np.hstack([quantiles(x), diagnose(x)]))
+        hyper = self._hyper_draws
         rows = [
-            np.column_stack([*self._moments, quantiles, self._coefficient_diagnostics]),
+            table,
             np.column_stack(
-                [hyper.mean((1, 2)), hyper.std((1, 2)), statistic(hyper), self.diagnostics]
+                [hyper.mean((1, 2)), hyper.std((1, 2)), quantiles(hyper), self.diagnostics]
             ),
         ]
         labels = ["log_tau" if key == "tau" else key for key in self.learned]

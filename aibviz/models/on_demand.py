@@ -1,9 +1,8 @@
 """The coefficients of a normal-means fit, drawn from the hyperparameters when asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import special
@@ -20,42 +19,40 @@ from aibviz.samplers.means import MeansModel
 _BLOCK_NUMBERS = 4_000_000  # draws x coordinates made at once
 _SAMPLE = 2**31  # a stream of random numbers that no block uses
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
-class _Block:
-    """Draws for some coordinates. Arrays are (draws, coordinates), in the user's units."""
+class _Piece:
+    """A few draws of some coordinates, small enough to stay in the processor's cache."""
 
     owner: "OnDemand"
     x: Array
     c: Array
     points: Array
-    stream: tuple[int, ...]
-
-    @cached_property
-    def _drawn(self) -> tuple[Array, Array]:
-        model, rng = self.owner.model, self.owner.run.generator(2, *self.stream)
-        return draw_coordinates(rng, model.prior, self.x, self.c, model.unpack(self.points))
+    rows: slice
+    w: Array
+    theta: Array
 
     def __getitem__(self, key: str) -> Array:
-        w, theta = self._drawn
+        """(draws, coordinates), in the user's units."""
         if key == "included":
-            return 1.0 * (w > -np.inf)
-        log_tau, _, target, _ = self.owner.model.unpack(self.points[:, None])
+            return 1.0 * (self.w > -np.inf)
+        log_tau, _, target, _ = self.owner.model.unpack(self.points[self.rows, None])
         if key == "theta":
-            theta = self.owner.unit * theta
+            theta = self.owner.unit * self.theta
             theta += self.owner.centre + self.owner.unit * target
             return theta
-        return special.expit(-w) if key == "kappa" else w - 2 * (log_tau - np.log(self.c))
+        return special.expit(-self.w) if key == "kappa" else self.w - 2 * (log_tau - np.log(self.c))
 
-    def moments(self) -> Array:
-        """Averages of conditional moments, which have less noise than those of the draws."""
+    def moments(self) -> tuple[Array, Array]:
+        """Theta's mean and variance from conditional moments, which have less noise than draws."""
         model = self.owner.model
-        _, log_sigma, target, _ = model.unpack(self.points[:, None])
+        _, log_sigma, target, _ = model.unpack(self.points[self.rows, None])
         se = np.exp(log_sigma) * self.c
-        means, variances = model.prior.component.moments((self.x - target) / se, self._drawn[0])
+        means, variances = model.prior.component.moments((self.x - target) / se, self.w)
         means = target + se * means
-        sd = np.sqrt((se**2 * variances).mean(axis=0) + means.var(axis=0))
-        return self.owner.unit * np.column_stack([means.mean(axis=0), sd]) + [self.owner.centre, 0]
+        return means.mean(axis=0), (se**2 * variances).mean(axis=0) + means.var(axis=0)
 
 
 @dataclass(frozen=True)
@@ -82,38 +79,60 @@ class OnDemand:
         require_room(np.prod(shape, dtype=float), advice)
         out = np.empty((shape[0] * shape[1], shape[2]))
 
-        def fill(block: _Block, columns: Any) -> None:
-            out[:, columns] = block[key]
+        def fill(pieces: Iterator[_Piece], columns: Any) -> None:
+            for piece in pieces:
+                out[piece.rows, columns] = piece[key]
 
         self._each_block(self.model.x, self.model.c, fill)
         return out.reshape(shape)
 
     def sample(self, which: Indices) -> dict[str, Array]:
         require_room(5.0 * len(which) * len(self.model.x), "ask for a smaller sample")
-        block = _Block(self, self.model.x, self.model.c, self._pooled[which], (_SAMPLE,))
-        return {key: block[key] for key in self.keys}
+        pieces = list(self._pieces(self.model.x, self.model.c, self._pooled[which], _SAMPLE))
+        return {key: np.vstack([piece[key] for piece in pieces]) for key in self.keys}
 
     def describe(self, key: str, statistic: Statistic) -> Array:
-        shape = (*self.points.shape[:2], -1)
-        return self._per_coordinate(lambda block: by_pieces(statistic, block[key].reshape(shape)))
+        return self._per_coordinate(lambda pieces: self._apply(statistic, [p[key] for p in pieces]))
 
-    def moments(self) -> tuple[Array, Array]:
-        mean, sd = self._per_coordinate(_Block.moments).T
-        return mean, sd
+    def moments(self, statistic: Statistic | None = None) -> Array:
+        def of(pieces: Iterator[_Piece]) -> Array:
+            sizes, moments, thetas = [], [], []
+            for piece in pieces:
+                sizes.append(len(piece.w))
+                moments.append(piece.moments())
+                if statistic:
+                    thetas.append(piece["theta"])
+            shares, (means, variances) = np.divide(sizes, sum(sizes)), np.swapaxes(moments, 0, 1)
+            mean = shares @ means
+            sd = np.sqrt(shares @ (variances + (means - mean) ** 2))
+            more = [self._apply(statistic, thetas)] if statistic else []
+            return np.column_stack([self.centre + self.unit * mean, self.unit * sd, *more])
 
-    def _each_block(self, x: Array, c: Array, work: Callable[[_Block, Any], object]) -> list:
+        return self._per_coordinate(of)
+
+    def _apply(self, statistic: Statistic, draws: Sequence[Array]) -> Array:
+        return by_pieces(statistic, np.vstack(draws).reshape(*self.points.shape[:2], -1))
+
+    def _pieces(self, x: Array, c: Array, points: Array, stream: int) -> Iterator[_Piece]:
+        rng, hyper = self.run.generator(2, stream), self.model.unpack(points)
+        for drawn in draw_coordinates(rng, self.model.prior, x, c, hyper):
+            yield _Piece(self, x, c, points, *drawn)
+
+    def _each_block(
+        self, x: Array, c: Array, work: Callable[[Iterator[_Piece], Any], Result]
+    ) -> list[Result]:
+        """Do the work on each block of coordinates, given its draws and its columns."""
         points = self._pooled
         width = max(1, _BLOCK_NUMBERS // len(points))
-
         order = c.argsort(kind="stable") if np.ptp(c) else None  # like errors share their nodes
 
-        def one(first: int) -> object:
+        def one(first: int) -> Result:
             columns = slice(first, first + width) if order is None else order[first : first + width]
-            return work(_Block(self, x[columns], c[columns], points, (first,)), columns)
+            return work(self._pieces(x[columns], c[columns], points, first), columns)
 
         return in_threads(one, range(0, len(x), width), self.run.workers if len(x) > width else 1)
 
-    def _per_coordinate(self, of: Callable[[_Block], Array]) -> Array:
+    def _per_coordinate(self, of: Callable[[Iterator[_Piece]], Array]) -> Array:
         """A posterior depends on a coordinate only through z and c, and smoothly. So when p is
         large, draw at a lattice of (z, c) and interpolate between its corners."""
         model, targets = self.model, self.model.unpack(self.points)[2]
@@ -134,8 +153,10 @@ class OnDemand:
         direct = len(nodes) > len(model.x) / 4
         at_c = model.c if direct else c[nodes // len(z)]
         at_x = model.x if direct else centre + z[nodes % len(z)] * at_c
-        values = np.vstack(self._each_block(at_x, at_c, lambda block, _: of(block)))
-        values = values[at_c.argsort(kind="stable").argsort()]
+        blocks = self._each_block(at_x, at_c, lambda pieces, columns: (of(pieces), columns))
+        values = np.empty((len(at_x), blocks[0][0].shape[1]))
+        for block, columns in blocks:
+            values[columns] = block
         if direct:
             return values
         result = np.zeros((len(model.x), values.shape[1]))

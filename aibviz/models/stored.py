@@ -39,6 +39,7 @@ class Stored:
     def describe(self, key: str, statistic: Statistic) -> Array:
         return by_pieces(statistic, self.draws(key))
 
-    def moments(self) -> tuple[Array, Array]:
-        sd = self.describe("theta", lambda draws: draws.std(axis=(1, 2))[:, None])[:, 0]
-        return self.theta.mean(axis=(0, 1)), sd
+    def moments(self, statistic: Statistic | None = None) -> Array:
+        sd = self.describe("theta", lambda draws: draws.std(axis=(1, 2))[:, None])
+        more = [self.describe("theta", statistic)] if statistic else []
+        return np.column_stack([self.theta.mean(axis=(0, 1)), sd, *more])

@@ -8,6 +8,7 @@ from scipy import special, stats
 from aibviz import fit_means, get_prior
 from aibviz.models.means import means_model
 from aibviz.priors import parse_prior
+from aibviz.samplers.conditionals import _shared_step, shared_nodes
 from aibviz.samplers.marginals import Axis, log_marginals
 from aibviz.samplers.means import integrated_sampler
 
@@ -67,3 +68,17 @@ def test_coordinate_draws_follow_their_exact_posterior(spec, tau):
     weights = special.softmax(density + np.log(np.gradient(u)))
     ranks = np.interp(fit.draws["log_lambda"][..., 2].ravel(), u, weights.cumsum() - weights / 2)
     assert stats.kstest(ranks, "uniform").pvalue > 1e-3
+
+
+@pytest.mark.parametrize("q", [1.2, 1.7, 1.95])
+@pytest.mark.parametrize("tau", [0.1, 1, 10])
+@pytest.mark.parametrize("largest", [5, 300])
+def test_nodes_that_crowd_at_a_cliff_give_the_marginal_whatever_their_shift(q, tau, largest):
+    prior, z = get_prior("bridge", q=q), np.linspace(0, largest, 30)
+    s = np.full(20, 2 * np.log(tau))
+    step, served = _shared_step(prior, z, s)
+    z = z[served]
+    w, masses = shared_nodes(np.random.default_rng(0), prior, s, np.empty((20, 0)), z.max(), step)
+    terms = masses + prior.component.marginal_logpdf(z[:, None, None], w)
+    errors = special.logsumexp(terms, axis=2).T - prior.marginal_logpdf(z, tau)
+    assert np.abs(errors).max() < 1e-4

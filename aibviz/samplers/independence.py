@@ -1,6 +1,6 @@
 """Independence Metropolis for a posterior of a few dimensions that is cheap in batches.
 
-The proposal is learned once, by tempering from a wide guess, and then held fixed.
+The proposal is learned once, by tempering from a guess at each mode, and then held fixed.
 """
 
 import math

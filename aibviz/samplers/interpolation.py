@@ -56,14 +56,17 @@ def _value(table: Array, position: float) -> float:
 
 @njit(nogil=True, cache=True, fastmath=True)
 def weighted_sums(
-    tables: Array, spacing: float, z: Array, counts: Array, shifts: Array, scales: Array
-) -> Array:
-    """Sum of counts x f_d((z - shift_d) scale_d), for even functions f_d tabulated by row."""
-    sums = np.zeros(len(tables))
-    for d in range(len(tables)):
-        table, total = tables[d], 0.0
+    tables: Array, rows: Indices, spacing: float, z: Array, counts: Array, shifts: Array,
+    scales: Array,
+) -> Array:  # fmt: skip
+    """Sum of counts x f_d((z - shift_d) scale_d), for even functions f_d in tables[rows[d]]."""
+    sums, positions = np.zeros(len(rows)), np.empty(len(z))
+    for d in range(len(rows)):
+        table, total = tables[rows[d]], 0.0
+        for k in range(len(z)):  # apart, since the calls to log would hold up the look-ups
+            positions[k] = _position((z[k] - shifts[d]) * scales[d], spacing)
         for k in range(len(z)):
-            total += counts[k] * _value(table, _position((z[k] - shifts[d]) * scales[d], spacing))
+            total += counts[k] * _value(table, positions[k])
         sums[d] = total
     return sums
 

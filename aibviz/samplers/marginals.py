@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from aibviz.arrays import Array
 from aibviz.priors import AdaptivePrior, Prior
@@ -48,9 +49,12 @@ def log_marginals(prior: Prior, axis: Axis, s: Array, shapes: Array) -> Array:
     if isinstance(prior, AdaptivePrior):
         return _adaptive_rows(prior, axis, s, shapes)
     rows, weights = cubic_weights(s / _row_step(axis))
-    blocks, where = np.unique(rows // _BLOCK_ROWS, return_inverse=True)
+    blocks = np.unique(rows[:, [0, -1]] // _BLOCK_ROWS)
     table = np.vstack([_fixed_block(prior, axis, int(block)) for block in blocks])
-    return (weights[:, None] @ table[where * _BLOCK_ROWS + rows % _BLOCK_ROWS])[:, 0]
+    block, place = np.divmod(rows[:, :1], _BLOCK_ROWS)
+    rows = blocks.searchsorted(block) * _BLOCK_ROWS + place + np.arange(4)
+    entries = weights.ravel(), rows.ravel(), 4 * np.arange(len(s) + 1)
+    return np.asarray(sparse.csr_array(entries, (len(s), len(table))) @ table)
 
 
 def conditional_steps(prior: AdaptivePrior, shapes: Array) -> Array:

@@ -1,7 +1,6 @@
 """Normal means with theta and lambda integrated out: a posterior of at most five dimensions."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +10,13 @@ from numpy.random import Generator
 
 from aibviz.arrays import Array, softplus
 from aibviz.priors import AdaptivePrior, Prior
+from aibviz.samplers.guesses import guesses
 from aibviz.samplers.independence import Independence, LogDensity, State, adapt
 from aibviz.samplers.interpolation import KNEE, spread, weighted_sums
 from aibviz.samplers.marginals import Axis, log_marginals
-from aibviz.samplers.mixture import Mixture
 
 _TABLE_TOLERANCE = 0.01  # sd, over the posterior, of the error in the log density
-_MAX_LEVEL, _MAX_CLUSTERS = 5, 4
+_MAX_LEVEL = 5
 _MOST_PROPOSALS = 200_000  # for each chain
 
 
@@ -41,7 +40,7 @@ class MeansModel:
 
     def unpack(self, points: Array) -> tuple[Array, Array, Array, Array]:
         """log tau, log sigma, the target, and the prior's free shape."""
-        columns = dict(zip(self.free, np.moveaxis(points, -1, 0), strict=True))
+        columns = {name: points[..., place] for place, name in enumerate(self.free)}
         zero = np.zeros(points.shape[:-1])
         return (
             columns["tau"] if self.tau is None else zero + math.log(self.tau),
@@ -115,50 +114,15 @@ class MeansPosterior:
         log_tau, log_sigma, target, shapes = model.unpack(points)
         scales = np.exp(-log_sigma)
         total = -(model.degrees + len(model.x)) * log_sigma - model.degrees * scales**2 / 2
+        # Neighbours that differ only in sigma or the target, as on a grid, share a table's row.
+        new = np.diff(np.column_stack([log_tau, shapes]), axis=0, prepend=np.nan).any(axis=1)
+        log_tau, shapes, rows = log_tau[new], shapes[new], new.cumsum() - 1
         for c, z, counts in self._groups:
             shifts = (target - self.centre) / c
             axis = Axis.reaching(((np.abs(z).max() + np.abs(shifts)) * scales).max(), self.level)
             tables = log_marginals(model.prior, axis, 2 * (log_tau - math.log(c)), shapes)
-            total += weighted_sums(tables, axis.spacing, z, counts, shifts, scales)
+            total += weighted_sums(tables, rows, axis.spacing, z, counts, shifts, scales)
         return total
-
-
-def guesses(model: MeansModel) -> list[Mixture]:
-    """A learned target has a narrow mode at each cluster of the data, which a wide guess misses."""
-    reach = float(np.quantile(np.abs(model.x), 0.9) + model.c.min())
-    found = [_guess(model, 0.0, reach)]
-    if model.learn_target and reach > 4 * model.c.min():
-        found += [_guess(model, *cluster) for cluster in _clusters(model.x, model.c)]
-    return found
-
-
-def _clusters(x: Array, c: Array) -> Iterator[tuple[float, float]]:
-    """The centres and widths of the few places with the most estimates that agree."""
-    starts, stops = np.sort(x - 2 * c), np.sort(x + 2 * c)
-    agreeing = starts.searchsorted(x, "right") - stops.searchsorted(x)
-    fewest = max(2, agreeing.max() / 4)
-    for _ in range(_MAX_CLUSTERS):
-        best = agreeing.argmax()
-        if agreeing[best] < fewest:
-            return
-        width = float(np.median(c[np.abs(x - x[best]) <= 2 * c]))
-        yield float(x[best]), width
-        agreeing[np.abs(x - x[best]) < 5 * width] = 0
-
-
-def _guess(model: MeansModel, target: float, reach: float) -> Mixture:
-    """Covers what the prior expects, what the data suggest, and the way between."""
-    excess = math.log1p(float(np.mean(((model.x - target) / model.c) ** 2))) / 2
-    bulk = model.prior.grid()
-    by_data = excess + float(np.log(model.c).mean()) - (bulk.low + bulk.high) / 4
-    by_prior = math.log(model.tau_scale)
-    known = {
-        "tau": ((by_data + by_prior) / 2 - 1, 3 + abs(by_data - by_prior) / 2),
-        "sigma": (0.0, math.sqrt(1 / max(model.degrees, 1) + (excess / 4) ** 2)),
-        "target": (target, reach),
-    }
-    centre, scale = np.array([known.get(name, (0.0, 2.0)) for name in model.free]).T
-    return Mixture(np.ones(1), centre[None], np.diag(scale**2)[None])
 
 
 @dataclass(frozen=True)
@@ -191,7 +155,7 @@ def integrated_sampler(model: MeansModel, rng: Generator) -> IntegratedSampler:
         return IntegratedSampler(None)
     posterior = MeansPosterior(model)
     for _ in range(_MAX_LEVEL):
-        kernel = adapt(posterior, guesses(model), rng)
+        kernel = adapt(posterior, guesses(model, posterior), rng)
         _, points, _ = kernel.walk(kernel.start(rng), rng, 40)
         centre = float(np.median(model.unpack(points)[2]))
         finer = replace(posterior, level=posterior.level + 1, centre=centre)
@@ -203,7 +167,7 @@ def integrated_sampler(model: MeansModel, rng: Generator) -> IntegratedSampler:
         # A small change in the tables leaves the proposal as good as it was.
         if _agree(kernel.log_density, posterior, points, 0.3):
             return IntegratedSampler(replace(kernel, log_density=posterior))
-    return IntegratedSampler(adapt(posterior, guesses(model), rng))
+    return IntegratedSampler(adapt(posterior, guesses(model, posterior), rng))
 
 
 def _agree(

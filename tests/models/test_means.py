@@ -1,16 +1,19 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
+from scipy.interpolate import CubicSpline
 
-from aibviz import fit_means, get_prior
+from aibviz import Scenario, fit_means, get_prior
 from aibviz.models.means import stream_means
 from aibviz.priors import CATALOGUE, parse_prior
+from aibviz.samplers.conditionals import draw_coordinates
 from aibviz.samplers.means import MeansPosterior
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/means_posteriors.json").read_text())
@@ -92,6 +95,28 @@ def test_every_prior_matches_quadrature(spec):
         assert_array_equal(fit.inclusion, (drawn != 0).mean(axis=0))
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "spec", ["spike-slab(scale=0.001)", "spike-slab(scale=0.001,slab=uniform)", "neg(rate=1e-6)"]
+)
+def test_a_narrow_prior_finds_the_mode_far_out_in_tau(spec, seed):
+    """The signals are either noise, with tau left to its prior, or need tau in the thousands."""
+    prior, y = parse_prior(spec), Scenario(4, 5, 100).simulate(7).y
+    log_tau, log_sigma = np.arange(-9, 12, 0.15)[:, None], np.arange(0, 1.7, 0.05)
+    z = 2**0.5 * y.mean(axis=0) / np.exp(log_sigma[:, None])
+    at = np.linspace(0, np.abs(z).max(), 150)
+    marginals = CubicSpline(at, prior.marginal_logpdf(at, 2**0.5 * np.exp(log_tau)), axis=1)
+    within = -y.size * log_sigma - y.var(axis=0).sum() * np.exp(-2 * log_sigma)
+    log_prior = log_tau - np.logaddexp(0, 2 * log_tau)
+    weights = special.softmax(marginals(np.abs(z)).sum(axis=2) + within + log_prior)
+    exact = [(weights * log_tau).sum(), (weights * np.exp(log_sigma)).sum()]
+
+    fit = fit_means(y, prior, seed=seed)
+    table = fit.summary().loc[["log_tau", "sigma"]]
+    assert fit.converged and fit.thinning <= 2
+    assert (np.abs(table["mean"] - exact) < 4 * table.mcse).all()
+
+
 def test_a_learned_target_visits_both_of_two_equal_clusters():
     noise = np.random.default_rng(2).normal(size=40)
     fit = fit_means(
@@ -166,6 +191,20 @@ def test_draws_have_the_documented_shapes_and_agree_with_each_other():
     assert_allclose(draws["kappa"], special.expit(-w))
     assert_allclose(fit.summary()["median"][:7], np.median(draws["theta"], axis=(0, 1)))
     assert fit.verdict.startswith("Not converged")
+
+
+@pytest.mark.parametrize("p", [7, 2000])
+def test_a_summary_draws_the_coefficients_once_and_agrees_with_the_moments(p, monkeypatch):
+    se = np.random.default_rng(0).uniform(1, 1.3, p)
+    fit, draw = (
+        fit_means(simulate(4, 20, p)[0], "hs", se=se, draws=130),
+        Mock(wraps=draw_coordinates),
+    )
+    monkeypatch.setattr("aibviz.models.on_demand.draw_coordinates", draw)
+    table = fit.summary()[:p]
+    assert draw.call_count == 1
+    assert_array_equal(table["mean"], fit.mean)
+    assert_array_equal(table["sd"], fit.sd)
 
 
 def test_a_seed_fixes_the_draws_whatever_the_threads_and_callers():

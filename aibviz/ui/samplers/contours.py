@@ -12,7 +12,7 @@ from aibviz.priors import get_prior
 from aibviz.studies.scenarios import Scenario
 
 _NODES = {"tau": 56, "sigma": 8, "M": 22, "N": 40}
-_BATCH = 4000
+_BATCH = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +45,10 @@ def exact_posterior(scenario: Scenario, seed: int) -> Posterior:
         key: np.linspace(first, last, _NODES[key])
         for key, first, last in zip(model.free, low - margin, high + margin, strict=True)
     }
-    grid = np.stack(np.meshgrid(*axes.values(), indexing="ij"), axis=-1)
-    flat = grid.reshape(-1, len(axes))
+    # Sigma varies fastest, so that its nodes share the tables of the others.
+    axes = dict(sorted(axes.items(), key=lambda item: item[0] == "sigma"))
+    mesh = dict(zip(axes, np.meshgrid(*axes.values(), indexing="ij"), strict=True))
+    flat = np.column_stack([mesh[key].ravel() for key in model.free])
     batches = np.array_split(flat, 1 + len(flat) // _BATCH)
     values = np.concatenate(in_threads(MeansPosterior(model), batches, cores()))
-    return Posterior(axes, values.reshape(grid.shape[:-1]).astype(np.float32))
+    return Posterior(axes, values.reshape(mesh["tau"].shape).astype(np.float32))

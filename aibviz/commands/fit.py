@@ -190,7 +190,14 @@ def _draws(fit: "Fit") -> "pd.DataFrame":
 
 
 def _print(table: "pd.DataFrame") -> None:
+    import pandas as pd
+    import pyarrow as pa
+
     from aibviz.data.export import to_csv
 
+    # Arrow spells numbers exactly too, and several times as fast as pandas does.
+    for name in table.select_dtypes("float"):
+        spelled = pa.array(table[name]).cast(pa.string())
+        table = table.assign(**{str(name): pd.arrays.ArrowExtensionArray(spelled)})
     sys.stdout.buffer.write(to_csv(table))
     sys.stdout.buffer.flush()

@@ -3,14 +3,18 @@
 Every function takes draws of shape (quantities, chains, draws).
 """
 
+from functools import lru_cache
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, special
 
-from aibviz.arrays import Array
+from aibviz.arrays import Array, Indices
 
 MAX_R_HAT, MIN_ESS = 1.01, 400
 COLUMNS = ["mcse", "ess_bulk", "ess_tail", "r_hat"]
 _MIN_DRAWS = 8
+_FIRST_LAGS = 24  # most chains have forgotten by then, and are spared a Fourier transform
 
 
 def diagnose(draws: Array) -> Array:
@@ -18,16 +22,20 @@ def diagnose(draws: Array) -> Array:
     if draws.shape[-1] < _MIN_DRAWS or not len(draws):
         return np.full((len(draws), len(COLUMNS)), np.nan)
     halves, pooled = _split(draws), draws.reshape(len(draws), -1)
-    low, high = np.quantile(pooled, [0.05, 0.95], axis=1)[..., None, None]
-    scores = _normal_scores(halves)
-    folded = _normal_scores(np.abs(halves - np.median(halves, axis=(1, 2), keepdims=True)))
+    order, ranked = _sort(halves.reshape(len(draws), -1))
+    whole = ranked if ranked.shape == pooled.shape else np.sort(pooled)
+    low, high = (_quantile(whole, level)[:, None, None] for level in (0.05, 0.95))
+    scores = _normal_scores(order, ranked).reshape(halves.shape)
+    # Distances from the median are two sorted runs, which a stable sort merges in one pass.
+    median = ranked[:, ranked.shape[1] // 2 - 1 :][:, :2].mean(axis=1, keepdims=True)
+    merged, distances = _sort(np.abs(ranked - median), stable=True)
+    folded = _normal_scores(order.take(merged), distances).reshape(halves.shape)
+    plain, bulk, *tails = _ess(np.vstack([halves, scores, halves <= low, halves <= high])).reshape(
+        4, -1
+    )
+    r_hat = np.fmax(*_r_hat(np.vstack([scores, folded])).reshape(2, -1))
     return np.column_stack(
-        [
-            pooled.std(axis=1, ddof=1) / np.sqrt(_ess(halves)),
-            _ess(scores),
-            np.minimum(_ess(1.0 * (halves <= low)), _ess(1.0 * (halves <= high))),
-            np.fmax(_r_hat(scores), _r_hat(folded)),
-        ]
+        [pooled.std(axis=1, ddof=1) / np.sqrt(plain), bulk, np.minimum(*tails), r_hat]
     )
 
 
@@ -45,39 +53,64 @@ def _split(draws: Array) -> Array:
     return np.concatenate([draws[..., :half], draws[..., -half:]], axis=1)
 
 
-def _normal_scores(draws: Array) -> Array:
-    """Normal quantiles of the pooled ranks; ties share their average rank."""
-    pooled = draws.reshape(len(draws), -1)
-    size, order = pooled.shape[1], pooled.argsort(axis=1)
-    by_half_rank = special.ndtri((np.arange(2 * size - 1) / 2 + 5 / 8) / (size + 1 / 4))
-    new = np.diff(np.take_along_axis(pooled, order, 1), prepend=-np.inf, append=np.inf) != 0
-    place = np.arange(size)
-    first = np.maximum.accumulate(np.where(new[:, :-1], place, 0), axis=1)
-    last = np.minimum.accumulate(np.where(new[:, 1:], place, size)[:, ::-1], axis=1)[:, ::-1]
-    scores = np.empty(pooled.shape)
-    np.put_along_axis(scores, order, by_half_rank[first + last], 1)
-    return scores.reshape(draws.shape)
+def _sort(rows: Array, stable: bool = False) -> tuple[Indices, Array]:
+    """Each row's order, as positions in the flattened array, and its sorted values."""
+    order = rows.argsort(stable=stable)
+    order += rows.shape[1] * np.arange(len(rows))[:, None]
+    return order, rows.take(order)
 
 
-def _r_hat(draws: Array) -> Array:
-    within, between = draws.var(axis=2, ddof=1).mean(axis=1), draws.mean(axis=2).var(axis=1, ddof=1)
+def _quantile(ranked: Array, level: float) -> Array:
+    below, share = divmod(level * (ranked.shape[1] - 1), 1)
+    low, high = ranked[:, int(below)], ranked[:, int(below) + 1]
+    return low + share * (high - low)
+
+
+def _normal_scores(order: Indices, ranked: Array) -> Array:
+    """Normal quantiles of the ranks, flattened; ties share their average rank."""
+    by_half_rank, scores = _by_half_rank(ranked.shape[1]), np.empty(ranked.size)
+    scores[order] = by_half_rank[::2]
+    row, place = np.divmod(np.flatnonzero(ranked[:, 1:] == ranked[:, :-1]), ranked.shape[1] - 1)
+    starts = np.flatnonzero(np.diff(row * ranked.shape[1] + place, prepend=-2) > 1)
+    lengths = np.diff(starts, append=len(place))
+    shared = by_half_rank[2 * place[starts] + lengths].repeat(lengths)
+    scores[order[row, place]] = scores[order[row, place + 1]] = shared
+    return scores
+
+
+@lru_cache(maxsize=2)
+def _by_half_rank(size: int) -> Array:
+    return special.ndtri((np.arange(2 * size - 1) / 2 + 5 / 8) / (size + 1 / 4))
+
+
+def _r_hat(scores: Array) -> Array:
+    length, means = scores.shape[2], scores.mean(axis=2)
+    within = (np.vecdot(scores, scores) - length * means**2).mean(axis=1) / (length - 1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.sqrt(between / within + 1 - 1 / draws.shape[2])
+        return np.sqrt(means.var(axis=1, ddof=1) / np.maximum(within, 0) + 1 - 1 / length)
 
 
 def _ess(draws: Array) -> Array:
-    """Geyer's initial monotone sequence, over all chains."""
-    _, chains, length = draws.shape
-    covariance = autocovariance(draws)
-    within = covariance[:, :1] * length / (length - 1)
-    total = covariance[:, :1] + draws.mean(axis=2).var(axis=1, ddof=1)[:, None]
+    quantities, chains, length = draws.shape
+    means, lags = draws.mean(axis=2, keepdims=True), min(_FIRST_LAGS, length)
+    between, gapped = means.var(axis=1, ddof=1), np.zeros((quantities, chains, length + lags))
+    np.subtract(draws, means, out=gapped[..., :length])
+    windows = sliding_window_view(gapped.reshape(quantities, -1), gapped[0].size - lags + 1, 1)
+    time, ended = _geyer(np.vecdot(windows, windows[:, :1]) / (chains * length), between, length)
+    if not ended.all():
+        time[~ended] = _geyer(autocovariance(draws[~ended]), between[~ended], length)[0]
+    return chains * length / np.maximum(time, 1 / np.log10(chains * length))
+
+
+def _geyer(covariance: Array, between: Array, length: int) -> tuple[Array, np.ndarray]:
+    """The autocorrelation time by the initial monotone sequence, and whether the lags sufficed."""
+    within, total = covariance[:, :1] * length / (length - 1), covariance[:, :1] + between
     rho = 1 - (within - covariance) / np.where(total > 0, total, 1)
     rho[:, 0] = 1
-    count = (length - 1) // 2
+    count = (covariance.shape[1] - 1) // 2
     even, pairs = rho[:, : 2 * count : 2], rho[:, : 2 * count].reshape(len(rho), count, 2).sum(2)
     used = np.logical_and.accumulate(pairs > 0, axis=1)
-    used[:, -1] = False
+    ended, used[:, -1] = ~used[:, -1], False
     following = np.take_along_axis(even, used.sum(axis=1, keepdims=True), 1)[:, 0]
     time = 2 * (np.minimum.accumulate(pairs, axis=1) * used).sum(axis=1) - 1
-    time = np.maximum(time + np.maximum(following, 0), 1 / np.log10(chains * length))
-    return chains * length / np.where(total[:, 0] > 0, time, 1)
+    return np.where(total[:, 0] > 0, time + np.maximum(following, 0), 1), ended

@@ -105,7 +105,7 @@ def simulated(scenario, length, prior, seed):
 
 def tecator(prior, seed):
     table = builtin.tecator().to_numpy()[: builtin.TECATOR_TRAINING]
-    return regression(table[:, :100], table[:, 100], (300, 500), prior)
+    return regression(table[:, :100], table[:, 100], (1000, 2000), prior)
 
 
 def covariance(p, n, length, prior, seed):
@@ -120,18 +120,18 @@ def portfolio(prior, seed):
     factors = rng.normal([0.005, 0.002, 0.004], [0.045, 0.03, 0.03], (120, 3))
     returns = factors @ loadings.T + rng.normal(0, 0.015, (120, 28))
     fit = partial(aibviz.fit_portfolio, returns, prior)
-    return fit, peers(Portfolio(returns, None, prior), 300, 500)
+    return fit, peers(Portfolio(returns, None, prior), 500, 1000)
 
 
 # The peers' warm-up and draws are cut short where a full run would take them many minutes.
 WORKLOADS = {
     "means-100": partial(means, 100, ()),
-    "means-10000": partial(means, 10_000, (100, 100)),
+    "means-10000": partial(means, 10_000, (200, 200)),
     "regression-50": partial(simulated, RegressionScenario(4, 20), ()),
-    "regression-1000": partial(simulated, RegressionScenario(7, 1, 1000), (100, 100)),
+    "regression-1000": partial(simulated, RegressionScenario(7, 1, 1000), (300, 300)),
     "tecator": tecator,
     "covariance-5": partial(covariance, 5, 20, ()),
-    "covariance-50": partial(covariance, 50, 150, (500, 1000)),
+    "covariance-50": partial(covariance, 50, 150, ()),
     "portfolio": portfolio,
 }
 

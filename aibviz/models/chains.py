@@ -98,10 +98,13 @@ def run_chains(sampler: Sampler, run: Run, assemble: Callable[[Trace], Fit]) -> 
         trace = {
             key: values.take(np.resize(kept, run.kept), axis=1) for key, values in trace.items()
         }
+        so_far = replace(fit, progress=(total - run.kept + filled) / (total + 1))
+        for _ in chunks(warmup, tuning=True):  # a late chain was tuned for the wrong place
+            yield so_far
 
 
 def _room(values: Array, draws: int) -> Array:
-    return np.empty((len(values), draws, *values.shape[2:]))
+    return np.empty((len(values), draws, *values.shape[2:]), values.dtype)
 
 
 def last(stream: Iterator[Any]) -> Any:

@@ -19,8 +19,8 @@ from aibviz.models.prediction import Predictor
 from aibviz.models.stored import Stored
 from aibviz.models.threads import in_threads, one_blas_thread
 from aibviz.priors import Prior
+from aibviz.samplers.coefficients import shrinkage_factors
 from aibviz.samplers.collapsed import Chain
-from aibviz.samplers.evidence import shrinkage_factors
 from aibviz.samplers.regression import RegressionSampler, regression_evidence
 
 

@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import get_cython_function_address
 
 from aibviz.arrays import Array
-from aibviz.samplers.jit import kernel
+from aibviz.samplers.jit import inner, kernel
 
 
 def _routine(library: str, name: str, arguments: int) -> types.ExternalFunction:
@@ -34,31 +34,28 @@ def cholesky(matrix: Array) -> bool:
 
 
 @kernel
-def solve_rows(factor: Array, rows: Array, transposed: bool = True) -> None:
-    """Overwrite each row x with the solution of U'z = x, or else of U z = x."""
+def solve_rows(factor: Array, rows: Array) -> None:
+    """Overwrite each row x with the solution of U'z = x."""
     sizes = np.empty(2, np.int32)
     sizes[0], sizes[1] = len(factor), len(rows)
     size, count = sizes.ctypes, sizes[1:].ctypes
     _trsm(
-        _L.ctypes, _L.ctypes, (_N if transposed else _T).ctypes, _N.ctypes, size, count,
+        _L.ctypes, _L.ctypes, _N.ctypes, _N.ctypes, size, count,
         _ONE.ctypes, factor.ctypes, size, rows.ctypes, size,
     )  # fmt: skip
 
 
 @kernel
-def gram(matrix: Array, of_rows: bool, out: Array) -> None:
-    """The inner products of the rows, or else of the columns, into the top left of `out`."""
-    sizes = np.empty(4, np.int32)
-    rows, columns = matrix.shape
-    sizes[0], sizes[1] = (rows, columns) if of_rows else (columns, rows)
-    sizes[2], sizes[3] = columns, out.shape[1]
+def gram(rows: Array, out: Array) -> None:
+    """The inner products of the rows of a square matrix."""
+    size = np.full(1, len(rows), np.int32)
     _syrk(
-        _L.ctypes, (_T if of_rows else _N).ctypes, sizes.ctypes, sizes[1:].ctypes,
-        _ONE.ctypes, matrix.ctypes, sizes[2:].ctypes, _ZERO.ctypes, out.ctypes, sizes[3:].ctypes,
+        _L.ctypes, _T.ctypes, size.ctypes, size.ctypes, _ONE.ctypes, rows.ctypes, size.ctypes,
+        _ZERO.ctypes, out.ctypes, size.ctypes,
     )  # fmt: skip
 
 
-@kernel
+@inner
 def dot(first: Array, second: Array) -> float:
     total = 0.0
     for i in range(len(first)):
@@ -66,32 +63,17 @@ def dot(first: Array, second: Array) -> float:
     return total
 
 
-@kernel
+@inner
 def assign(out: Array, values: Array) -> None:
     """`out[:] = values`, which takes numba seconds to compile."""
     for i in range(len(out)):
         out[i] = values[i]
 
 
-@kernel
+@inner
 def add_multiple(out: Array, factor: float, values: Array) -> None:
     for i in range(len(out)):
         out[i] += factor * values[i]
-
-
-@kernel
-def forward(factor: Array, x: Array) -> None:
-    """Overwrite x with the solution of U'z = x."""
-    for i in range(len(x)):
-        x[i] /= factor[i, i]
-        add_multiple(x[i + 1 :], -x[i], factor[i, i + 1 :])
-
-
-@kernel
-def backward(factor: Array, x: Array) -> None:
-    """Overwrite x with the solution of U z = x."""
-    for i in range(len(x) - 1, -1, -1):
-        x[i] = (x[i] - dot(x[i + 1 :], factor[i, i + 1 :])) / factor[i, i]
 
 
 @kernel

@@ -10,10 +10,10 @@ from numpy.random import Generator
 
 from aibviz.arrays import Array
 from aibviz.priors import AdaptivePrior, Prior
+from aibviz.samplers.guide import CELLS, WINDOW, Guide, cut_cells, new_guide, retune
 from aibviz.samplers.law import cdf, quantile, set_shape, snap_to_atoms, tabulate_law
-from aibviz.samplers.scales import Scales
+from aibviz.samplers.state import Scales
 
-_TUNE_EVERY = 50  # draws
 _WORK_LIMIT = 40.0  # seconds, by `cost`, that one chain may run on for
 _CHUNK_WORK = 0.1
 
@@ -21,6 +21,7 @@ _CHUNK_WORK = 0.1
 @dataclass
 class Chain:
     scales: Scales
+    guide: Guide
     rest: Any  # the model's own state
     history: Array  # the hyperparameters over the warm-up so far
 
@@ -66,6 +67,10 @@ class CollapsedSampler:
     def _law(self) -> Array:
         return tabulate_law(self.prior)
 
+    @cached_property
+    def _cells(self) -> tuple[Array, np.ndarray, float]:
+        return cut_cells(self.precisions)
+
     def start(self, rng: Generator) -> Chain:
         law, hyper, hyperprior = self._law, rng.uniform(-1, 1, 3), [math.log(self.tau_scale)]
         if isinstance(self.prior, AdaptivePrior):
@@ -80,12 +85,11 @@ class CollapsedSampler:
         low, high = (cdf(law, ridge + side - 2 * hyper[0]) for side in (-2, 3))
         levels = rng.uniform(min(low, 1 - 1e-6), min(high, 1 - 1e-6), len(self.precisions))
         u = np.array([quantile(law, max(level, 1e-6)) for level in levels])
-        steps = np.diag([self.tau is None, *[bool(self.prior.learned)] * 2]) * 0.7
-        tuned = np.array([-math.log(np.median(self.precisions)), -1.0])
-        scales = Scales(hyper, u, np.exp(u + 2 * hyper[0]), law, tuned, steps, np.array(hyperprior))
+        scales = Scales(hyper, u, np.exp(u + 2 * hyper[0]), law, *np.zeros((2, CELLS + 1)))
+        guide = new_guide(np.array(hyperprior), self._cells, len(u), hyper, self.tau is None)
         if (scales.v * self.precisions).max() > 1e12:
             raise ValueError("tau is far too large for the scale of these data")
-        return Chain(scales, self.start_rest(rng, scales), np.empty((0, 3)))
+        return Chain(scales, guide, self.start_rest(rng, scales), np.empty((0, 3)))
 
     def advance(
         self, chain: Chain, rng: Generator, draws: int, tuning: bool
@@ -98,13 +102,10 @@ class CollapsedSampler:
     def _warm_up(self, chain: Chain, rng: Generator, draws: int) -> dict[str, Array]:
         parts = []
         while draws:
-            size = min(draws, _TUNE_EVERY - len(chain.history) % _TUNE_EVERY)
+            size = min(draws, WINDOW - len(chain.history) % WINDOW)
             gains = 2 / np.sqrt(len(chain.history) + np.arange(size) + 10)
             parts.append(self.run(chain, rng, gains))
             chain.history, draws = np.vstack([chain.history, parts[-1]["hyper"]]), draws - size
-            if len(chain.history) % _TUNE_EVERY == 0:
-                moving = chain.scales.steps.diagonal() > 0
-                covariance = np.cov(chain.history[len(chain.history) // 3 :].T)
-                covariance += np.diag(0.02 * covariance.diagonal() + 1e-4)
-                chain.scales.steps[:] = np.linalg.cholesky(covariance) * np.outer(moving, moving)
+            if len(chain.history) % WINDOW == 0:
+                retune(chain.guide, chain.history)
         return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}

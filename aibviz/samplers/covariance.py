@@ -11,19 +11,20 @@ import numpy as np
 from numpy.random import Generator
 
 from aibviz.arrays import Array
-from aibviz.samplers.blas import (
-    add_multiple,
-    assign,
-    cholesky,
-    dot,
-    forward,
-    gram,
-    solve_rows,
-)
+from aibviz.samplers.blas import add_multiple, assign, dot
 from aibviz.samplers.collapsed import Chain, CollapsedSampler
+from aibviz.samplers.elimination import (
+    copy_triangle,
+    eliminate,
+    padded,
+    solve_upper,
+    subtract_products,
+)
 from aibviz.samplers.evidence import SEPARATE, Evidence, new_factor
-from aibviz.samplers.jit import kernel
-from aibviz.samplers.scales import Scales, update_scales
+from aibviz.samplers.guide import Guide
+from aibviz.samplers.jit import inner, kernel
+from aibviz.samplers.scales import new_work, update_scales
+from aibviz.samplers.state import Scales
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,29 +39,23 @@ class CovarianceSampler(CollapsedSampler):
 
     @property
     def cost(self) -> float:
-        return 2e-5 + 1e-6 * len(self.mean) + 5e-10 * len(self.mean) ** 3
+        return 1e-5 + 1e-6 * len(self.mean) + 3e-10 * len(self.mean) ** 3
+
+    @property
+    def warmup(self) -> int:
+        return 100
 
     def start_rest(self, rng: Generator, scales: Scales) -> Array:
         """A."""
         return self.scatter.diagonal() / self.n * np.exp(rng.uniform(-1, 1, len(self.mean)))
 
     def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
-        drawn = _run(rng, self.n, self.mean, self.scatter, chain.scales, chain.rest, gains)
+        moments = padded(np.block([[self.scatter, self.mean[:, None]], [self.mean, 0]]))
+        drawn = _run(rng, self.n, moments, chain.scales, chain.guide, chain.rest, gains)
         return dict(zip(("hyper", "log_lambda", "theta", "sd", "correlation"), drawn, strict=True))
 
 
-@kernel
-def factor_with(scatter: Array, A: Array) -> Array:
-    """The Cholesky factor of scatter + diag(A), with zeros below its diagonal."""
-    factor = np.zeros(scatter.shape)
-    for i in range(len(A)):
-        assign(factor[i, i:], scatter[i, i:])
-        factor[i, i] += A[i]
-    cholesky(factor)
-    return factor
-
-
-@kernel
+@inner
 def draw_scales_of_wishart(rng: Generator, precision_diagonal: Array, A: Array) -> None:
     for j in range(len(A)):
         A[j] = 2 * rng.standard_gamma((len(A) + 1) / 2) / precision_diagonal[j]
@@ -68,61 +63,90 @@ def draw_scales_of_wishart(rng: Generator, precision_diagonal: Array, A: Array) 
 
 @kernel
 def _run(
-    rng: Generator, n: int, mean: Array, scatter: Array, state: Scales, A: Array, gains: Array
+    rng: Generator, n: int, moments: Array, state: Scales, guide: Guide, A: Array, gains: Array
 ) -> tuple[Array, Array, Array, Array, np.ndarray]:
-    draws, p = len(gains), len(mean)
+    """`moments` is the scatter, with the mean as one more column."""
+    draws, p = len(gains), len(A)
     hyper, u = np.empty((draws, 3)), np.empty((draws, p))
     theta, sd = np.zeros((draws, p)), np.empty((draws, p))
-    correlation, square = np.empty((draws, p, p), np.float32), np.empty((p, p))
-    evidence = Evidence(SEPARATE, np.empty((1, p)), np.empty(p), np.empty(p), 0.0, 0.0)
-    factor, spare = new_factor(evidence), new_factor(evidence)
+    correlation = np.empty((draws, p, p), np.float32)
+    evidence = Evidence(SEPARATE, np.empty((1, p)), np.empty(p), np.empty(p), 0.0)
+    factor, work = new_factor(evidence), new_work(state, guide)
+    squares, vectors = np.zeros((3, *moments.shape)), np.empty((3, p))
+    root, inverse, product = squares[0], squares[1], squares[2]
+    white, rotated, scratch = vectors[0], vectors[1], vectors[2]
     for d in range(draws):
-        triangle, white, earlier = factor_with(scatter, A), mean.copy(), 1.0
-        forward(triangle, white)
-        for i in range(p):
-            evidence.matrix[0, i], evidence.precisions[i] = n + i + 2, n / earlier
-            evidence.vector[i] = (n + i + 2) * n * white[i] ** 2 / earlier
-            earlier += n * white[i] ** 2
-        update_scales(rng, evidence, state, factor, spare, 1.0, gains[d])
-
-        inverse, rotated = np.zeros((p, p)), np.empty(p)  # L^-1, and L^-1 theta
-        for i in range(p):
-            kappa, row = 1 / (1 + n * state.v[i]), inverse[i, : i + 1]
-            kept = n * state.v[i] * kappa
-            _draw_row(rng, white[: i + 1], n * kappa, n + i + 2, row)
-            rotated[i] = kept * dot(row, white) + math.sqrt(kept / n) * rng.standard_normal()
-        solve_rows(triangle, inverse, False)
-        root, diagonal = np.zeros((p, p)), np.zeros(p)  # L, and the diagonal of Sigma^-1
-        for i in range(p):
-            for j in range(p):
-                diagonal[j] += inverse[i, j] ** 2
-        draw_scales_of_wishart(rng, diagonal, A)
-
-        for i in range(p):
-            root[i, i] = 1.0
-            for j in range(p):
-                square[j, i] = inverse[i, j]
-        solve_rows(square, root, False)
-        for i in range(p):
-            theta[d, i], sd[d, i] = dot(root[i], rotated), math.sqrt(dot(root[i], root[i]))
-            for j in range(p):
-                root[i, j] /= sd[d, i]
-        gram(root, True, square)
-        for i in range(p):
-            for j in range(p):
-                correlation[d, i, j] = square[min(i, j), max(i, j)]
+        _whiten(n, moments, A, root, white, evidence)
+        update_scales(rng, evidence, state, guide, factor, work, gains[d])
+        _draw_whitened(rng, n, white, state.v, inverse, rotated)
+        copy_triangle(inverse, p, product)
+        solve_upper(root, p, inverse)  # now the transpose of L^-1
+        solve_upper(product, p, root)  # now the transpose of L
+        for j in range(p):
+            scratch[j] = dot(inverse[j, j:p], inverse[j, j:p])
+            add_multiple(theta[d, j:], rotated[j], root[j, j:p])
+        draw_scales_of_wishart(rng, scratch, A)
+        _describe(root, product, scratch, sd[d], correlation[d])
         assign(hyper[d], state.hyper)
         assign(u[d], state.u)
     return hyper, u, theta, sd, correlation
 
 
-@kernel
-def _draw_row(rng: Generator, white: Array, weight: float, degrees: int, row: Array) -> None:
-    """From the density e_last^(degrees - 1) exp(-(e'e + weight (white'e)^2) / 2)."""
-    head, last = white[:-1], white[-1]
-    spread = 1 + weight * dot(head, head)
-    row[-1] = math.sqrt(2 * rng.standard_gamma(degrees / 2) / (1 + weight * last**2 / spread))
-    for j in range(len(head)):
-        row[j] = rng.standard_normal()
-    pull = dot(head, row) / (spread + math.sqrt(spread)) + last * row[-1] / spread
-    add_multiple(row[:-1], -weight * pull, head)
+@inner
+def _whiten(
+    n: int, moments: Array, A: Array, root: Array, white: Array, evidence: Evidence
+) -> None:
+    """The Cholesky factor of scatter + diag(A), the mean solved through it, and the evidence."""
+    p, earlier = len(A), 1.0
+    copy_triangle(moments, p + 1, root)
+    assign(white, A)
+    eliminate(root, white, 0, p, p + 1)
+    for i in range(p):
+        by = math.sqrt(white[i])
+        white[i], root[i, i] = by * root[i, p], root[i, i] + A[i]
+        for j in range(p + 1):
+            root[i, j] = by * root[i, j] if i <= j < p else 0.0
+        evidence.matrix[0, i], evidence.precisions[i] = n + i + 2, n / earlier
+        evidence.vector[i] = (n + i + 2) * n * white[i] ** 2 / earlier
+        earlier += n * white[i] ** 2
+
+
+@inner
+def _draw_whitened(
+    rng: Generator, n: int, white: Array, v: Array, out: Array, rotated: Array
+) -> None:
+    """Column i of `out` is row i of L^-1, whitened, and `rotated` is L^-1 theta.
+
+    A column e has the density e_i^(n + i + 1) exp(-(e'e + n kappa_i (white'e)^2) / 2).
+    """
+    earlier = 0.0
+    for i in range(len(v)):
+        kappa, along = 1 / (1 + n * v[i]), 0.0
+        weight, spread = n * kappa, 1 + n * kappa * earlier
+        chi2 = 2 * rng.standard_gamma((n + i + 2) / 2)
+        out[i, i] = math.sqrt(chi2 / (1 + weight * white[i] ** 2 / spread))
+        for j in range(i):
+            out[j, i] = rng.standard_normal()
+            along += white[j] * out[j, i]
+        last = white[i] * out[i, i]
+        pull = weight * (along / (spread + math.sqrt(spread)) + last / spread)
+        for j in range(i):
+            out[j, i] -= pull * white[j]
+        kept, along = weight * v[i], along / math.sqrt(spread) + last / spread
+        rotated[i] = kept * along + math.sqrt(kept / n) * rng.standard_normal()
+        earlier += white[i] ** 2
+
+
+@inner
+def _describe(root: Array, upper: Array, signs: Array, sd: Array, correlation: np.ndarray) -> None:
+    """The standard deviations and correlations of root' root."""
+    for i in range(len(sd)):
+        signs[i] = -1.0
+        for j in range(upper.shape[1]):
+            upper[i, j] = 0.0
+    for a in range(0, len(sd), 4):
+        subtract_products(root, signs, 0, min(a + 4, len(sd)), upper, a, len(sd))
+    for i in range(len(sd)):
+        sd[i] = math.sqrt(upper[i, i])
+        for j in range(i + 1):
+            correlation[i, j] = correlation[j, i] = upper[j, i] / (sd[i] * sd[j])

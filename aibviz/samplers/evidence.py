@@ -3,7 +3,7 @@
 It comes in three forms, so that one set of updates serves every model:
 
 TALL      regression through X'X, at a cost that does not depend on n
-WIDE      regression through I + X V X', in blocks of columns, at a cost linear in p
+WIDE      regression through X V X', at a cost linear in p
 SEPARATE  coordinates that each have a Student t likelihood of their own
 """
 
@@ -11,60 +11,61 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from aibviz.arrays import Array
-from aibviz.samplers.blas import (
-    add_multiple,
-    backward,
-    cholesky,
-    dot,
-    forward,
-    gram,
-    inverse_diagonal,
-    solve_rows,
-)
-from aibviz.samplers.jit import kernel
+from aibviz.arrays import Array, Indices
+from aibviz.samplers.blas import assign
+from aibviz.samplers.elimination import PADDING, copy_triangle, eliminate, subtract_products
+from aibviz.samplers.jit import inner, kernel, lean
 
 TALL, WIDE, SEPARATE = range(3)
 MAX_SIGNAL = 1e14  # v x'x; beyond it the unit noise is lost in rounding, so the prior ends there
-NEGLIGIBLE = 1e-14
+_NEGLIGIBLE = 1e-14
+_CACHED_ROWS = 32
 
 
 class Evidence(NamedTuple):
     form: int
-    matrix: Array  # TALL: X'X. WIDE: X', (p, n). SEPARATE: (1, p) degrees of freedom
-    vector: Array  # TALL: X'y. WIDE: y. SEPARATE: squared z-scores
+    matrix: Array  # TALL: [X y]'[X y], padded. WIDE: X', (p, n). SEPARATE: (1, p) degrees
+    vector: Array  # WIDE: y. SEPARATE: squared z-scores
     precisions: Array  # (p,): x'x
-    total: float  # y'y
     degrees: float  # of an unknown sigma, which is integrated out; 0 if sigma is 1
 
 
 class Factor(NamedTuple):
-    """Workspace, which `evaluate` leaves describing one v."""
+    """Workspace. `evaluate` leaves the first of `forms`, and `weights`, describing one v."""
 
-    grams: Array  # WIDE: X V X' for each block
-    triangle: Array  # the Cholesky factor of I + D X'X D, or of I + X V X'
-    solved: Array  # the response, solved through it
+    grams: Array  # WIDE: X V X' for the chain's state, and for a proposal
+    forms: Array  # quadratic forms: a sweep needs one for each halving
+    weights: Array
+    order: Indices  # for each form, the coordinate in each row
+    spans: Indices  # for each form, its first row, and where it is cut
+    columns: Array  # WIDE: some rows of X', padded
     residual: Array  # (1,): y' (I + X V X')^-1 y
 
 
-@kernel
-def block_size(evidence: Evidence) -> int:
-    p, n = evidence.matrix.shape
-    return min(p, max(24, min(2 * n // 3, 96))) if evidence.form == WIDE else len(evidence.vector)
+@inner
+def block_size(n: int) -> int:
+    """WIDE: the columns that a sweep takes at once."""
+    return max(24, n // 2)
 
 
 @kernel
 def new_factor(evidence: Evidence) -> Factor:
-    size = 0 if evidence.form == SEPARATE else len(evidence.vector)
-    blocks = -(-len(evidence.matrix) // block_size(evidence)) if evidence.form == WIDE else 0
+    p, n = len(evidence.precisions), len(evidence.vector) if evidence.form == WIDE else 0
+    block = 0 if evidence.form == SEPARATE else block_size(n) if n else p
+    size, depth = n + block + 1 + PADDING, int(math.log2(block + 1)) + 4
     return Factor(
-        np.zeros((blocks, size, size)), np.zeros((size, size)), np.zeros(size), np.zeros(1)
+        np.zeros((2, n + PADDING, n + PADDING)),
+        np.empty((depth, size, size)),
+        np.zeros(size + _CACHED_ROWS),
+        np.zeros((depth, size), np.intp),
+        np.zeros((2, depth), np.intp),
+        np.zeros((_CACHED_ROWS, n + PADDING)),
+        np.zeros(1),
     )
 
 
-@kernel
+@inner
 def site_loglik(signal: float, z2: float, degrees: float) -> float:
     """One coordinate's, up to a constant, at v x precision = `signal`; 0 degrees mean normal."""
     kappa = 1 / (1 + signal)
@@ -72,23 +73,41 @@ def site_loglik(signal: float, z2: float, degrees: float) -> float:
     return (math.log(kappa) - misfit) / 2
 
 
-@kernel
-def load_block(evidence: Evidence, v: Array, factor: Factor, block: int) -> None:
-    size, count = block_size(evidence), 0
-    rows = np.empty((size, len(evidence.vector)))
-    for j in range(block * size, min((block + 1) * size, len(v))):
-        if v[j] * evidence.precisions[j] > NEGLIGIBLE:
-            scale = math.sqrt(v[j])
-            for i in range(rows.shape[1]):
-                rows[count, i] = scale * evidence.matrix[j, i]
+@inner
+def misfit(evidence: Evidence, residual: float) -> float:
+    """What the residual costs in twice the log likelihood."""
+    if not evidence.degrees:
+        return residual
+    return evidence.degrees * math.log(residual) if residual > 0 else np.inf
+
+
+@inner
+def prior_precision(v: float, precision: float) -> float:
+    """Infinite where v cannot matter, which keeps products clear of slow, subnormal numbers."""
+    return 1 / v if v * precision > _NEGLIGIBLE else np.inf
+
+
+@inner
+def add_columns(
+    evidence: Evidence, v: Array, which: Indices, sign: float, gram: Array, factor: Factor
+) -> None:
+    """WIDE: add v x x' to `gram` for each of these coordinates, or take it away."""
+    count, n = 0, len(evidence.vector)
+    for i, j in enumerate(which):
+        if v[j] * evidence.precisions[j] > _NEGLIGIBLE:
+            assign(factor.columns[count, :n], evidence.matrix[j])
+            factor.weights[count] = -sign * v[j]
             count += 1
-    gram(rows[:count], False, factor.grams[block])
+        if count == _CACHED_ROWS or i == len(which) - 1:
+            for a in range(0, n, 4):
+                subtract_products(factor.columns, factor.weights, 0, count, gram, a, n)
+            count = 0
 
 
-@kernel
-def evaluate(evidence: Evidence, v: Array, factor: Factor, grams: Array, scale: float) -> float:
-    """The log likelihood of `scale` x v, given the blocks `grams` of v itself."""
-    result, triangle, solved = 0.0, factor.triangle, factor.solved
+@inner
+def evaluate(evidence: Evidence, v: Array, factor: Factor, gram: Array, scale: float) -> float:
+    """The log likelihood of `scale` x v, given the `gram` of v itself."""
+    result, rows, weights = 0.0, factor.forms[0], factor.weights
     for j in range(len(v)):
         signal = scale * v[j] * evidence.precisions[j]
         if not signal <= MAX_SIGNAL:
@@ -97,81 +116,32 @@ def evaluate(evidence: Evidence, v: Array, factor: Factor, grams: Array, scale: 
             result += site_loglik(signal, evidence.vector[j], evidence.matrix[0, j])
     if evidence.form == SEPARATE:
         return result
-    if evidence.form == TALL:
-        for j in range(len(v)):  # the floor keeps products clear of slow, subnormal numbers
-            solved[j] = math.sqrt(max(scale * v[j], 1e-60 / evidence.precisions[j]))
-        for i in range(len(v)):
-            for j in range(len(v)):
-                triangle[i, j] = solved[i] * solved[j] * evidence.matrix[i, j]
-    else:
-        triangle.fill(0.0)
-        solved.fill(1.0)
-        for block in range(len(grams)):
-            add_multiple(triangle.reshape(-1), scale, grams[block].reshape(-1))
-    for i in range(len(solved)):
-        triangle[i, i] += 1
-        solved[i] *= evidence.vector[i]
-    if not cholesky(triangle):
-        return -np.inf
-    forward(triangle, solved)
-    for i in range(len(solved)):
-        result -= math.log(triangle[i, i])
-    square = dot(solved, solved)
-    factor.residual[0] = residual = evidence.total - square if evidence.form == TALL else square
-    if not evidence.degrees:
-        return result - residual / 2
-    return result - evidence.degrees * math.log(residual) / 2 if residual > 0 else -np.inf
+    tall = evidence.form == TALL
+    size = len(v) if tall else len(evidence.vector)
+    copy_triangle(evidence.matrix if tall else gram, size + 1 if tall else size, rows)
+    for i in range(size):
+        weights[i] = prior_precision(scale * v[i], evidence.precisions[i]) if tall else 1 / scale
+        if not tall:
+            rows[i, size], rows[size, size] = evidence.vector[i], 0.0
+    eliminate(rows, weights, 0, size, size + 1)
+    determinant = 1.0
+    for i in range(size):
+        determinant *= 1 + scale * (v[i] if tall else 1.0) * rows[i, i]
+        if determinant > 1e200:
+            result, determinant = result + math.log(determinant), 1.0
+    factor.residual[0] = rows[size, size] if tall else -rows[size, size] / scale
+    return -(result + math.log(determinant) + misfit(evidence, factor.residual[0])) / 2
 
 
 @kernel
-def refresh(evidence: Evidence, v: Array, factor: Factor) -> float:
-    """The log likelihood of v, from scratch."""
-    for block in range(len(factor.grams)):
-        load_block(evidence, v, factor, block)
-    return evaluate(evidence, v, factor, factor.grams, 1.0)
+def _load_gram(evidence: Evidence, v: Array, factor: Factor, gram: Array) -> None:
+    gram.fill(0.0)
+    add_columns(evidence, v, np.arange(len(v)), 1.0, gram, factor)
 
 
-@kernel
-def draw_standardised(rng: Generator, factor: Factor, sigma: float, out: Array) -> None:
-    """TALL: the coefficients divided by sqrt(v)."""
-    for j in range(len(out)):
-        out[j] = factor.solved[j] + sigma * rng.standard_normal()
-    backward(factor.triangle, out)
-
-
-@kernel
-def draw_coefficients(
-    rng: Generator, evidence: Evidence, v: Array, factor: Factor, sigma: float, out: Array
-) -> None:
-    if evidence.form == TALL:
-        draw_standardised(rng, factor, sigma, out)
-        for j in range(len(v)):
-            out[j] *= math.sqrt(v[j])
-        return
-    # Bhattacharya, Chakraborty and Mallick (2016): correct a draw from the prior.
-    gap = evidence.vector.copy()
-    for i in range(len(gap)):
-        gap[i] -= sigma * rng.standard_normal()
-    for j in range(len(v)):
-        out[j] = sigma * math.sqrt(v[j]) * rng.standard_normal()
-        add_multiple(gap, -out[j], evidence.matrix[j])
-    forward(factor.triangle, gap)
-    backward(factor.triangle, gap)
-    for j in range(len(v)):
-        out[j] += v[j] * dot(evidence.matrix[j], gap)
-
-
-@kernel
-def shrinkage_factors(evidence: Evidence, variances: Array) -> Array:
-    """kappa = diag (I + D X'X D)^-1, for each row of variances."""
-    factor, kappa = new_factor(evidence), np.empty(variances.shape)
-    for d in range(len(variances)):
-        refresh(evidence, variances[d], factor)
-        if evidence.form == TALL:
-            inverse_diagonal(factor.triangle, kappa[d])
-            continue
-        rows = evidence.matrix.copy()
-        solve_rows(factor.triangle, rows)
-        for j in range(len(rows)):
-            kappa[d, j] = max(1 - variances[d, j] * dot(rows[j], rows[j]), 0.0)
-    return kappa
+@lean
+def refresh(evidence: Evidence, v: Array, factor: Factor, gram: Array) -> float:
+    """The log likelihood of v, from scratch; if WIDE, `gram` is filled on the way."""
+    if evidence.form == WIDE:
+        _load_gram(evidence, v, factor, gram)
+    return evaluate(evidence, v, factor, gram, 1.0)

@@ -1,4 +1,4 @@
-"""The decorator for kernels that call kernels of other files."""
+"""Decorators for kernels that call kernels of other files."""
 
 import inspect
 import zlib
@@ -7,20 +7,32 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile without the interpreter lock, and cache.
+    """Compile without the interpreter lock, and cache."""
+    return _compile(function, _nrt=True)
 
-    numba renews a cache only when the function's own file changes, so a digest of the files that
-    it imports kernels from goes into the cache's name.
-    """
-    callees = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-    foreign = [callee for callee in callees if callee.__module__ != function.__module__]
+
+def lean(function: Function) -> Function:
+    """A kernel that allocates nothing, and so is spared counting references to its arrays."""
+    return _compile(function, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    """A lean kernel that compiles sooner, but only kernels may call: from Python it crashes."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    """numba renews a cache only when the function's own file changes, so a digest of the files
+    that it imports kernels from goes into the cache's name."""
+    callees = [getattr(value, "__wrapped__", function) for value in function.__globals__.values()]
+    ours = (callee for callee in callees if callee.__module__.startswith("aibviz"))
+    foreign = [callee for callee in ours if callee.__module__ != function.__module__]
     sources = (Path(inspect.getfile(f)).read_bytes() + f.__qualname__.encode() for f in foreign)
     function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):x}"
-    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
-    return cast(Function, njit(nogil=True, cache=True, **options)(function))
+    options |= {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
+    return cast(Function, njit(nogil=True, cache=True, no_cfunc_wrapper=True, **options)(function))

@@ -10,21 +10,21 @@ import numpy as np
 
 from aibviz.arrays import Array, softplus
 from aibviz.priors import Prior
-from aibviz.samplers.jit import kernel
+from aibviz.samplers.jit import inner, lean
 
-NODE, HEIGHT, BELOW, SOFTPLUS = range(4)
+NODE, HEIGHT, DENSITY, BELOW, SOFTPLUS = range(5)
 _ATOM_WIDTH, _SPIKE, _NOTHING = 1e-7, -1e4, -1e12
 
 
 def tabulate_law(prior: Prior) -> Array:
-    """(4, nodes). For an adaptive prior, `set_shape` fills it in."""
+    """(5, nodes). For an adaptive prior, `set_shape` fills it in."""
     if prior.learned:
         # Spaced as the inverse square root of the inverted beta's curvature.
         half = np.append(
             -2 * np.log(np.linspace(1, 0, 48, endpoint=False)), [9, 11, 14, 19, 30, 31]
         )
         u = np.concatenate([-half[:0:-1], half])
-        return np.array([u, 0 * u, 0 * u, softplus(u)])
+        return np.array([u, 0 * u, 0 * u, 0 * u, softplus(u)])
     grid = prior.grid(high=prior.grid().high + (8 if prior.decay else 0))
     u = (
         grid.at(grid.steps(prior.step / 16))[0]
@@ -38,7 +38,7 @@ def tabulate_law(prior: Prior) -> Array:
         top = math.log(weight / _ATOM_WIDTH)
         u = np.insert(u, at, place + _ATOM_WIDTH * np.array([0, 0, 1, 1]))
         heights = np.insert(heights, at, [base, top, top, base])
-    law = np.array([u, heights, 0 * u, 0 * u])
+    law = np.array([u, heights, 0 * u, 0 * u, 0 * u])
     _normalise(law)
     return law
 
@@ -49,7 +49,7 @@ def snap_to_atoms(prior: Prior, u: Array) -> Array:
     return u
 
 
-@kernel
+@lean
 def set_shape(law: Array, log_M: float, logit_N: float) -> None:
     """Make the law IB(MN, M(1 - N)). Each end cell is a whole exponential tail."""
     a, b = math.exp(log_M) / (1 + math.exp(-logit_N)), math.exp(log_M) / (1 + math.exp(logit_N))
@@ -61,58 +61,66 @@ def set_shape(law: Array, log_M: float, logit_N: float) -> None:
     _normalise(law)
 
 
-@kernel
+@lean
 def _normalise(law: Array) -> None:
-    total, before = 0.0, math.exp(law[HEIGHT, 0])
-    for j in range(1, law.shape[1]):
-        rise, after = law[HEIGHT, j] - law[HEIGHT, j - 1], math.exp(law[HEIGHT, j])
-        mean = (after - before) / rise if abs(rise) > 1e-6 else before
-        total += mean * (law[NODE, j] - law[NODE, j - 1])
-        law[BELOW, j], before = total, after
+    total = 0.0
+    for j in range(law.shape[1]):
+        law[DENSITY, j] = math.exp(law[HEIGHT, j])
+    for j in range(law.shape[1] - 1):
+        total += _mass(law, j, law[NODE, j + 1], law[HEIGHT, j + 1], law[DENSITY, j + 1])
+        law[BELOW, j + 1] = total
     log_total = math.log(total)
     for j in range(law.shape[1]):
         law[HEIGHT, j] -= log_total
+        law[DENSITY, j] /= total
         law[BELOW, j] /= total
 
 
-@kernel
+@inner
+def _mass(law: Array, j: int, u: float, height: float, density: float) -> float:
+    """From node j to u, where the law has this height and density."""
+    rise = height - law[HEIGHT, j]
+    mean = (density - law[DENSITY, j]) / rise if abs(rise) > 1e-6 else density
+    return mean * (u - law[NODE, j])
+
+
+@inner
 def _cell(law: Array, row: int, value: float) -> int:
     """The last cell whose left end is at most `value`."""
-    first, size = 0, law.shape[1] - 1
+    first, size = np.uint64(0), np.uint64(law.shape[1] - 1)  # unsigned indices need no wrapping
     while size > 1:
-        half = size >> 1
-        first += half * (law[row, first + half] <= value)
+        half = size >> np.uint64(1)
+        first = first + half if law[row, first + half] <= value else first
         size -= half
-    return first
+    return int(np.int64(first))
 
 
-@kernel
+@inner
 def _height(law: Array, j: int, u: float) -> float:
     share = (u - law[NODE, j]) / (law[NODE, j + 1] - law[NODE, j])
     return law[HEIGHT, j] + share * (law[HEIGHT, j + 1] - law[HEIGHT, j])
 
 
-@kernel
+@inner
 def logpdf(law: Array, u: float) -> float:
     return _height(law, _cell(law, NODE, u), u) if law[NODE, 0] <= u < law[NODE, -1] else _NOTHING
 
 
-@kernel
+@lean
 def cdf(law: Array, u: float) -> float:
     if not law[NODE, 0] < u < law[NODE, -1]:
         return 0.0 if u <= law[NODE, 0] else 1.0
     j = _cell(law, NODE, u)
-    start, height = law[HEIGHT, j], _height(law, j, u)
-    rise = height - start
-    mean = (math.exp(height) - math.exp(start)) / rise if abs(rise) > 1e-6 else math.exp(start)
-    return min(law[BELOW, j] + mean * (u - law[NODE, j]), law[BELOW, j + 1])
+    height = _height(law, j, u)
+    return min(law[BELOW, j] + _mass(law, j, u, height, math.exp(height)), law[BELOW, j + 1])
 
 
-@kernel
+@lean
 def quantile(law: Array, level: float) -> float:
     j = _cell(law, BELOW, min(level, 1 - 1e-15))
     share = min((level - law[BELOW, j]) / (law[BELOW, j + 1] - law[BELOW, j]), 1 - 1e-9)
-    rise = min(max(law[HEIGHT, j + 1] - law[HEIGHT, j], -600.0), 600.0)
+    rise = law[HEIGHT, j + 1] - law[HEIGHT, j]
     if abs(rise) > 1e-6:
-        share = math.log(1 - share + share * math.exp(rise)) / rise
+        density = (1 - share) * law[DENSITY, j] + share * law[DENSITY, j + 1]
+        share = min(max((math.log(density) - law[HEIGHT, j]) / rise, 0.0), 1.0)
     return law[NODE, j] + share * (law[NODE, j + 1] - law[NODE, j])

@@ -21,11 +21,15 @@ from aibviz.samplers.blas import (
     inverse_diagonal,
     solve_rows,
 )
+from aibviz.samplers.coefficients import draw_standardised, shrinkage
 from aibviz.samplers.collapsed import Chain, CollapsedSampler
-from aibviz.samplers.covariance import draw_scales_of_wishart, factor_with
-from aibviz.samplers.evidence import TALL, Evidence, Factor, draw_standardised, new_factor, refresh
+from aibviz.samplers.covariance import draw_scales_of_wishart
+from aibviz.samplers.elimination import PADDING
+from aibviz.samplers.evidence import TALL, Evidence, Factor, new_factor, refresh
+from aibviz.samplers.guide import Guide
 from aibviz.samplers.jit import kernel
-from aibviz.samplers.scales import Scales, update_scales
+from aibviz.samplers.scales import new_work, update_scales
+from aibviz.samplers.state import Scales
 
 _JOINT_MOVES = 2
 
@@ -54,7 +58,15 @@ class PortfolioSampler(CollapsedSampler):
     def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
         covariance, A = chain.rest
         drawn = _run(
-            rng, self.months, self.total, self.products, chain.scales, covariance, A, gains
+            rng,
+            self.months,
+            self.total,
+            self.products,
+            chain.scales,
+            chain.guide,
+            covariance,
+            A,
+            gains,
         )
         return dict(zip(("hyper", "log_lambda", "theta", "kappa", "accepted"), drawn, strict=True))
 
@@ -66,6 +78,7 @@ def _run(
     total: Array,
     products: Array,
     state: Scales,
+    guide: Guide,
     covariance: Array,
     A: Array,
     gains: Array,
@@ -73,13 +86,14 @@ def _run(
     draws, p = len(gains), len(total)
     hyper, u, accepted = np.empty((draws, 3)), np.empty((draws, p)), np.zeros(draws)
     w, kappa, unit, diagonal = np.empty((draws, p)), np.empty((draws, p)), np.empty(p), np.empty(p)
-    evidence = Evidence(TALL, np.empty((p, p)), np.empty(p), np.full(p, 1.0 * months), 0.0, 0.0)
-    factor, spare = new_factor(evidence), new_factor(evidence)
+    form = np.zeros((p + 1 + PADDING, p + 1 + PADDING))
+    evidence = Evidence(TALL, form, np.empty(p), np.full(p, 1.0 * months), 0.0)
+    factor, work = new_factor(evidence), new_work(state, guide)
     for d in range(draws):
         _load(evidence, covariance, months, total, covariance)
-        factor, spare = update_scales(rng, evidence, state, factor, spare, 1.0, gains[d])
-        draw_standardised(rng, factor, 1.0, unit)
-        inverse_diagonal(factor.triangle, kappa[d])
+        update_scales(rng, evidence, state, guide, factor, work, gains[d])
+        shrinkage(evidence, state.v, factor, kappa[d])
+        draw_standardised(rng, state.v, factor, 1.0, unit)
         assign(w[d], _weights(unit, state.v, covariance))
         assign(hyper[d], state.hyper)
         assign(u[d], state.u)
@@ -88,12 +102,14 @@ def _run(
         cholesky(triangle)
         inverse_diagonal(triangle, diagonal)
         draw_scales_of_wishart(rng, diagonal, A)
-        psi, root = products.copy(), factor_with(products, A)
+        psi = products.copy()
         for j in range(p):
             psi[j, j] += A[j]
+        root = psi.copy()
+        cholesky(root)
         for _ in range(_JOINT_MOVES):
             moved = _move_jointly(
-                rng, months, total, psi, root, state.v, unit, covariance, evidence, spare
+                rng, months, total, psi, root, state.v, unit, covariance, evidence, factor
             )
             accepted[d] += moved / _JOINT_MOVES
     return hyper, u, w, kappa, accepted
@@ -116,8 +132,8 @@ def _move_jointly(
 
     new_unit = np.empty(p)
     _load(evidence, psi, months / new_chi, total, covariance)
-    odds += refresh(evidence, v, factor)
-    draw_standardised(rng, factor, 1.0, new_unit)
+    odds += refresh(evidence, v, factor, factor.grams[0])
+    draw_standardised(rng, v, factor, 1.0, new_unit)
     new = _inverse_wishart(rng, root, months + p + 1)
     along = _direction(_weights(new_unit, v, covariance))
     if dot(along, along):  # give w'Sigma w its value, and keep the rest of the draw
@@ -128,7 +144,7 @@ def _move_jointly(
         for j in range(p):
             add_multiple(new[j], change * pulled[j], pulled)
     _load(evidence, psi, months / chi, total, new)
-    odds -= refresh(evidence, v, factor)
+    odds -= refresh(evidence, v, factor, factor.grams[0])
 
     for j in range(p):  # the prior of w depends on S, for this move and for its reverse
         ratio = new[j, j] / covariance[j, j]
@@ -151,7 +167,7 @@ def _load(evidence: Evidence, matrix: Array, times: float, total: Array, covaria
         for j in range(len(total)):
             evidence.matrix[i, j] = times * inverse[i] * inverse[j] * matrix[i, j]
     for i in range(len(total)):
-        inverse[i] *= total[i]
+        evidence.matrix[i, len(total)] = inverse[i] * total[i]
 
 
 @kernel
@@ -162,11 +178,11 @@ def _inverse_wishart(rng: Generator, root: Array, degrees: int) -> Array:
     for i in range(p):
         bartlett[i, i] = math.sqrt(2 * rng.standard_gamma((degrees - i) / 2))
         for j in range(p):
-            rows[j, i] = root[i, j]
+            rows[j, i] = root[i, j] if j >= i else 0.0
             if j > i:
                 bartlett[i, j] = rng.standard_normal()
     solve_rows(bartlett, rows)
-    gram(rows, True, result)
+    gram(rows, result)
     for i in range(p):
         for j in range(i):
             result[i, j] = result[j, i]

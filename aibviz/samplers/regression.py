@@ -8,28 +8,30 @@ from numpy.random import Generator
 
 from aibviz.arrays import Array
 from aibviz.samplers.blas import assign
+from aibviz.samplers.coefficients import draw_coefficients
 from aibviz.samplers.collapsed import Chain, CollapsedSampler
+from aibviz.samplers.elimination import padded
 from aibviz.samplers.evidence import (
     TALL,
     WIDE,
     Evidence,
     Factor,
-    draw_coefficients,
     new_factor,
     refresh,
 )
+from aibviz.samplers.guide import Guide
 from aibviz.samplers.jit import kernel
-from aibviz.samplers.scales import Scales, update_scales
+from aibviz.samplers.scales import new_work, update_scales
+from aibviz.samplers.state import Scales
 
 
 def regression_evidence(X: Array, y: Array, degrees: int) -> Evidence:
     """For y ~ N(X beta, sigma^2), with `degrees` degrees of freedom in y."""
-    wide = X.shape[1] > len(X)
-    matrix, vector = (np.ascontiguousarray(X.T), y.copy()) if wide else (X.T @ X, y @ X)
     precisions = np.einsum("ij,ij->j", X, X)
-    return Evidence(
-        WIDE if wide else TALL, matrix, vector, precisions, float(y @ y), float(degrees)
-    )
+    if X.shape[1] > len(X):
+        return Evidence(WIDE, np.ascontiguousarray(X.T), y.copy(), precisions, float(degrees))
+    products = np.block([[X.T @ X, (y @ X)[:, None]], [y @ X, y @ y]])
+    return Evidence(TALL, padded(products), np.empty(0), precisions, float(degrees))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,36 +44,31 @@ class RegressionSampler(CollapsedSampler):
 
     @property
     def cost(self) -> float:
-        p, size = self.evidence.matrix.shape
-        return 1e-5 + p * (8e-7 + 2.5e-10 * size**2)
+        return 2e-5 + len(self.precisions) * (6e-7 + 9e-11 * self.evidence.matrix.shape[1] ** 2)
 
-    def start_rest(self, rng: Generator, scales: Scales) -> tuple[float, Factor]:
-        """Sigma, and the factor that describes the scales."""
+    def start_rest(self, rng: Generator, scales: Scales) -> Factor:
         factor = new_factor(self.evidence)
-        refresh(self.evidence, scales.v, factor)
-        return math.sqrt(factor.residual[0] / self.evidence.degrees), factor
+        refresh(self.evidence, scales.v, factor, factor.grams[0])
+        return factor
 
     def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
-        sigma, factor = chain.rest
-        factor, *drawn = _run(rng, self.evidence, chain.scales, sigma, factor, gains)
-        chain.rest = drawn[2][-1], factor
+        drawn = _run(rng, self.evidence, chain.scales, chain.guide, chain.rest, gains)
         return dict(zip(("hyper", "log_lambda", "sigma", "theta", "noise"), drawn, strict=True))
 
 
 @kernel
 def _run(
-    rng: Generator, evidence: Evidence, state: Scales, sigma: float, factor: Factor, gains: Array
-) -> tuple[Factor, Array, Array, Array, Array, Array]:
+    rng: Generator, evidence: Evidence, state: Scales, guide: Guide, factor: Factor, gains: Array
+) -> tuple[Array, Array, Array, Array, Array]:
     """The last result is a standard normal for each draw, from which to make an intercept."""
-    draws, p = len(gains), len(state.u)
+    draws, p, work = len(gains), len(state.u), new_work(state, guide)
     hyper, u = np.empty((draws, 3)), np.empty((draws, p))
     sigmas, beta, noise = np.empty(draws), np.empty((draws, p)), np.empty(draws)
-    spare = new_factor(evidence)
     for d in range(draws):
-        factor, spare = update_scales(rng, evidence, state, factor, spare, sigma, gains[d])
+        update_scales(rng, evidence, state, guide, factor, work, gains[d])
         sigma = math.sqrt(factor.residual[0] / (2 * rng.standard_gamma(evidence.degrees / 2)))
         sigmas[d], noise[d] = sigma, rng.standard_normal()
         draw_coefficients(rng, evidence, state.v, factor, sigma, beta[d])
         assign(hyper[d], state.hyper)
         assign(u[d], state.u)
-    return factor, hyper, u, sigmas, beta, noise
+    return hyper, u, sigmas, beta, noise

@@ -1,8 +1,6 @@
 """One update of lambda, tau and the prior's shape, for any form of `Evidence`.
 
-Tau and the shape are pinned by p local variances, most of which the data say nothing about. So
-they move with the small variances carried along at their prior quantiles, and the large ones held
-still. Where small ends is tuned during the warm-up.
+`gain` is how fast the moves are tuned: 0 after the warm-up.
 """
 
 import math
@@ -11,144 +9,114 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from aibviz.arrays import Array
 from aibviz.samplers.blas import add_multiple, assign
-from aibviz.samplers.evidence import Evidence, Factor, evaluate, refresh
-from aibviz.samplers.jit import kernel
-from aibviz.samplers.law import cdf, logpdf, quantile, set_shape
+from aibviz.samplers.evidence import SEPARATE, WIDE, Evidence, Factor, evaluate, refresh
+from aibviz.samplers.guide import (
+    BOLD,
+    CAREFUL,
+    CELLS,
+    LOG_STEP,
+    RIDGE,
+    THRESHOLD,
+    Guide,
+    is_adaptive,
+)
+from aibviz.samplers.jit import inner, kernel
+from aibviz.samplers.law import logpdf
+from aibviz.samplers.state import Scales, clone, copy_prior, place_cells
 from aibviz.samplers.sweep import sweep
+from aibviz.samplers.transport import Spare, carry, log_prior, wander
+from aibviz.samplers.visits import Visits, new_visits
 
-THRESHOLD, LOG_STEP = range(2)
+# By form: tall, wide, separate. A wide transport is dear, and a separate sketch is never stale.
+_TRANSPORTS, _RIDGE_MOVES = (2, 1, 1), (2, 4, 1)
+_TRUST, _CAREFUL_SHARE = (0.5, 0.5, 1.0), (0.2, 0.2, 0.0)
+_CAREFUL_TOP = 12.0
 
 
-class Scales(NamedTuple):
-    """A chain's state, changed in place."""
-
-    hyper: Array  # log tau, log M, logit N
-    u: Array  # log lambda
-    v: Array  # tau^2 lambda
-    law: Array
-    tuned: Array  # THRESHOLD in log v, and the LOG_STEP of the move that scales them all
-    steps: Array  # (3, 3): turns standard normals into a step of `hyper`; a fixed one's row is 0
-    hyperprior: Array  # log tau_scale; then M_shape, M_rate, N_alpha, N_beta, if adaptive
+class Work(NamedTuple):
+    visits: Visits
+    spare: Spare
 
 
 @kernel
+def new_work(state: Scales, guide: Guide) -> Work:
+    place_cells(state, guide)
+    spare = Spare(clone(state, guide), clone(state, guide), np.zeros((2, CELLS)))
+    return Work(new_visits(len(state.u)), spare)
+
+
+@inner
 def update_scales(
-    rng: Generator,
-    evidence: Evidence,
-    state: Scales,
-    factor: Factor,
-    spare: Factor,
-    sigma: float,
+    rng: Generator, evidence: Evidence, state: Scales, guide: Guide, factor: Factor, work: Work,
     gain: float,
-) -> tuple[Factor, Factor]:
-    """The first factor returned describes the new state; if WIDE, `factor` must the old one.
-
-    `gain` is how fast the moves are tuned: 0 after the warm-up.
-    """
-    sweep(rng, evidence, factor, state.law, 2 * state.hyper[0], sigma, state.u, state.v)
-    loglik = evaluate(evidence, state.v, factor, factor.grams, 1.0)
-    moves = 2 if state.steps[1, 1] or len(factor.grams) else 3
-    for move in range(moves if state.steps[0, 0] or state.steps[1, 1] else 0):
-        threshold = state.tuned[THRESHOLD] + 1.2 * (move - (moves - 1) / 2)
-        hyper, law = _wander(rng, state, threshold)
-        u, v = state.u.copy(), state.v.copy()
-        proposed = (
-            refresh(evidence, v, spare) if _carry(state, threshold, hyper, law, u, v) else -np.inf
-        )
-        accepted = proposed + rng.standard_exponential() > loglik
-        state.tuned[THRESHOLD] += gain * (accepted - 0.7)
-        if accepted:
-            factor, spare, loglik = spare, factor, proposed
-            assign(state.hyper, hyper)
-            if state.steps[1, 1]:
-                assign(state.law.reshape(-1), law.reshape(-1))
-            assign(state.u, u)
-            assign(state.v, v)
-
-    # Scale every variance alike: by tau or, if that is fixed, by lambda. As sigma is integrated
-    # out, this follows the ridge along which sigma^2 x v is constant.
-    for _ in range((2 if len(factor.grams) else 1) if state.steps[0, 0] or evidence.degrees else 0):
-        hyper, jump = state.hyper.copy(), math.exp(state.tuned[LOG_STEP]) * rng.standard_normal()
-        scale, shift = math.exp(2 * jump), 0.0 if state.steps[0, 0] else 2 * jump
-        hyper[0] += jump - shift / 2
-        proposed = evaluate(evidence, state.v, spare, factor.grams, scale)
-        odds = _log_prior(hyper, state.hyperprior) - _log_prior(state.hyper, state.hyperprior)
-        for j in range(len(state.u) if shift else 0):
-            odds += logpdf(state.law, state.u[j] + shift) - logpdf(state.law, state.u[j])
-        accepted = proposed + odds + rng.standard_exponential() > loglik
-        state.tuned[LOG_STEP] += gain * (accepted - 0.4)
-        if accepted:
-            add_multiple(factor.grams.reshape(-1), scale - 1, factor.grams.reshape(-1))
-            factor, spare = (
-                Factor(factor.grams, spare.triangle, spare.solved, spare.residual),
-                Factor(spare.grams, factor.triangle, factor.solved, factor.residual),
-            )
-            state.hyper[0], loglik = hyper[0], proposed
-            for j in range(len(state.v)):
-                state.u[j] += shift
-                state.v[j] *= scale
-    return factor, spare
+) -> None:  # fmt: skip
+    """Leaves `factor` describing the new state; if WIDE, its gram must be that of the old one."""
+    form, gram, learn_tau = evidence.form, factor.grams[0], guide.steps[0, 0] != 0
+    sweep(rng, evidence, state, guide, factor, work.visits, gain)
+    if form == WIDE and rng.random() < 1 / 32:  # so that the sweeps' rounding cannot pile up
+        refresh(evidence, state.v, factor, gram)
+    loglik = evaluate(evidence, state.v, factor, gram, 1.0)
+    for _ in range(_TRANSPORTS[form] if learn_tau or is_adaptive(guide) else 0):
+        loglik = _transport(rng, evidence, state, guide, factor, work.spare, loglik, gain)
+    for _ in range(_RIDGE_MOVES[form] if learn_tau or evidence.degrees else 0):
+        loglik = _follow_ridge(rng, evidence, state, guide, factor, loglik, gain)
+    if form != SEPARATE:
+        evaluate(evidence, state.v, factor, gram, 1.0)
 
 
-@kernel
-def _wander(rng: Generator, state: Scales, threshold: float) -> tuple[Array, Array]:
-    """A reversible walk on the hyperparameters, given only the large variances and their number."""
-    adaptive = len(state.hyperprior) > 1
-    large, count = np.empty(len(state.u)), 0
-    for u in state.u:
-        large[count] = u + 2 * state.hyper[0]
-        count += large[count] >= threshold
-    hyper, new = state.hyper.copy(), state.hyper.copy()
-    law, trial = (state.law.copy(), state.law.copy()) if adaptive else (state.law, state.law)
-    current = -np.inf
-    for step in range(21 if adaptive else 12):  # the first only scores where the walk begins
-        length = math.exp(0.5 - 2.2 * rng.random()) if step else 0.0
-        new[0], new[1], new[2] = hyper[0], hyper[1], hyper[2]
-        for k in range(3 if adaptive else 1):
-            move = length * rng.standard_normal()
-            for i in range(k, 3):
-                new[i] += move * state.steps[i, k]
-        proposed = _log_prior(new, state.hyperprior)
-        if proposed == -np.inf:
-            continue
-        if adaptive:
-            set_shape(trial, new[1], new[2])
-        if count < len(large):
-            proposed += (len(large) - count) * math.log(cdf(trial, threshold - 2 * new[0]))
-        for j in range(count):
-            proposed += logpdf(trial, large[j] - 2 * new[0])
-        if proposed + rng.standard_exponential() > current:
-            hyper, new, law, trial, current = new, hyper, trial, law, proposed
-    return hyper, law
+@inner
+def _transport(
+    rng: Generator, evidence: Evidence, state: Scales, guide: Guide, factor: Factor, spare: Spare,
+    loglik: float, gain: float,
+) -> float:  # fmt: skip
+    """A careful move holds all but the small variances, so it works where the sketch is wrong."""
+    careful = rng.random() < _CAREFUL_SHARE[evidence.form]
+    tuned, new = guide.tuned[CAREFUL if careful else BOLD], spare.proposal
+    top, trust = int(tuned[THRESHOLD] + rng.random()), 1.0 if careful else _TRUST[evidence.form]
+    odds = wander(rng, state, guide, top, trust, tuned, gain, spare)
+    if odds == -np.inf:
+        return loglik
+    odds += carry(state, guide, top, spare)
+    proposed = refresh(evidence, new.v, factor, factor.grams[1]) if odds > -np.inf else -np.inf
+    accepted = proposed + odds + rng.standard_exponential() > loglik
+    threshold = tuned[THRESHOLD] + 2 * gain * (accepted - (0.6 if careful else 0.5))
+    tuned[THRESHOLD] = min(max(threshold, 1.0), _CAREFUL_TOP if careful else CELLS - 1.0)
+    if not accepted:
+        return loglik
+    copy_prior(new, guide, state)
+    assign(state.u, new.u)
+    assign(state.v, new.v)
+    for i in range(len(evidence.vector) if evidence.form == WIDE else 0):
+        assign(factor.grams[0, i], factor.grams[1, i])
+    return proposed
 
 
-@kernel
-def _carry(state: Scales, threshold: float, hyper: Array, law: Array, u: Array, v: Array) -> bool:
-    """Move u and v to the new hyperparameters; False where rounding would make that one-way."""
-    before, after = 2 * state.hyper[0], 2 * hyper[0]
-    ratio = cdf(law, threshold - after) / cdf(state.law, threshold - before)
-    for j in range(len(u)):
-        if u[j] + before >= threshold:
-            u[j] += before - after
-            continue
-        level = cdf(state.law, u[j])
-        if not (1e-200 < level < 1 - 1e-12 and 1e-200 < level * ratio < 1 - 1e-12):
-            return False
-        u[j] = quantile(law, level * ratio)
-        v[j] = math.exp(u[j] + after)
-    return True
-
-
-@kernel
-def _log_prior(hyper: Array, hyperprior: Array) -> float:
-    if max(abs(hyper[0]) / 10, abs(hyper[1]), abs(hyper[2])) > 25:
-        return -np.inf
-    relative = hyper[0] - hyperprior[0]
-    result = relative - math.log(1 + math.exp(2 * relative))
-    if len(hyperprior) > 1:
-        result += hyperprior[1] * hyper[1] - hyperprior[2] * math.exp(hyper[1])
-        result += hyperprior[3] * hyper[2]
-        result -= (hyperprior[3] + hyperprior[4]) * math.log(1 + math.exp(hyper[2]))
-    return result
+@inner
+def _follow_ridge(
+    rng: Generator, evidence: Evidence, state: Scales, guide: Guide, factor: Factor, loglik: float,
+    gain: float,
+) -> float:  # fmt: skip
+    """Scale every variance alike: by tau or, if that is fixed, by lambda. As sigma is integrated
+    out, this follows the ridge along which sigma^2 x v is constant."""
+    gram, tuned, log_tau = factor.grams[0], guide.tuned[RIDGE], state.hyper[0]
+    jump = math.exp(tuned[LOG_STEP] + 2 * rng.random() - 1) * rng.standard_normal()
+    scale, shift = math.exp(2 * jump), 0.0 if guide.steps[0, 0] else 2 * jump
+    proposed = evaluate(evidence, state.v, factor, gram, scale)
+    odds = -log_prior(state.hyper, guide.hyperprior)
+    state.hyper[0] += jump - shift / 2
+    odds += log_prior(state.hyper, guide.hyperprior)
+    for j in range(len(state.u) if shift else 0):
+        odds += logpdf(state.law, state.u[j] + shift) - logpdf(state.law, state.u[j])
+    accepted = proposed + odds + rng.standard_exponential() > loglik
+    tuned[LOG_STEP] += gain * (accepted - 0.4)
+    if not accepted:
+        state.hyper[0] = log_tau
+        return loglik
+    place_cells(state, guide)
+    for j in range(len(state.v)):
+        state.u[j] += shift
+        state.v[j] *= scale
+    for i in range(len(evidence.vector) if evidence.form == WIDE else 0):
+        add_multiple(gram[i], scale - 1, gram[i])
+    return proposed

@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from aibviz.priors import laws
+from aibviz.samplers.guide import THRESHOLD
 from aibviz.samplers.law import set_shape
 
 
@@ -20,6 +21,7 @@ class Joint:
         """A chain whose scales are a draw from the prior, short of where rounding ends it."""
         chain, prior, rng = sampler.start(self.rng), sampler.prior, self.rng
         state = chain.scales
+        self.misguide(chain.guide)
         while True:
             state.hyper[0] = np.log(sampler.tau or sampler.tau_scale * abs(rng.standard_cauchy()))
             if prior.learned:
@@ -34,6 +36,14 @@ class Joint:
                 state.u[:] = np.where(u == -np.inf, -1e4, u) + 5e-8  # inside an atom's cell
                 state.v[:] = np.exp(state.u + 2 * state.hyper[0])
                 return chain
+
+    def misguide(self, guide):
+        """Whatever a warm-up learns, the posterior must stay the same."""
+        guide.sketch[:] = np.exp(self.rng.normal(0, 0.25, guide.sketch.shape).cumsum(axis=1))
+        guide.large[0] = self.rng.random(guide.large.shape[1]) ** 4
+        guide.tuned[:2, THRESHOLD] = self.rng.uniform(4, 30, 2)
+        guide.centre[:] = self.rng.normal(size=3)
+        guide.steps[:] = guide.steps @ np.tril(self.rng.uniform(0.5, 2, (3, 3))) @ guide.steps
 
     @staticmethod
     def of_scales(state):

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 
 from aibviz.priors import CATALOGUE, parse_prior
 from aibviz.samplers import law
-from aibviz.samplers.evidence import new_factor, refresh, shrinkage_factors
+from aibviz.samplers.coefficients import shrinkage_factors
+from aibviz.samplers.evidence import new_factor, refresh
 from aibviz.samplers.regression import RegressionSampler, regression_evidence
 
 AIB = "aib(M_shape=4,N_alpha=3,N_beta=2)"
@@ -35,7 +36,7 @@ def joint_z(joint, spec, n, p, lost_degrees=0, tau=None):
         y = X @ beta + rng.normal(size=n)
         before = statistics(chain, y, beta, 1.0)
         sampler = replace(template, evidence=regression_evidence(X, y, n - lost_degrees))
-        chain.rest = 1.0, sampler.start_rest(rng, chain.scales)[1]
+        chain.rest = sampler.start_rest(rng, chain.scales)
         drawn = sampler.run(chain, rng, np.zeros(8))
         return before, statistics(chain, y, drawn["theta"][-1], drawn["sigma"][-1])
 
@@ -64,7 +65,8 @@ def test_evidence_and_kappa_match_their_definitions(n, p):
     v[:2] = 0, 1e-300
     evidence, covariance = regression_evidence(X, y, n), np.eye(n) + X * v @ X.T
     exact = -(np.linalg.slogdet(covariance)[1] + n * np.log(y @ np.linalg.solve(covariance, y))) / 2
-    assert refresh(evidence, v, new_factor(evidence)) == pytest.approx(exact, abs=1e-8)
+    factor = new_factor(evidence)
+    assert refresh(evidence, v, factor, factor.grams[0]) == pytest.approx(exact, abs=1e-8)
     scaled = X * np.sqrt(v)
     kappa = np.linalg.inv(np.eye(p) + scaled.T @ scaled).diagonal()
     assert_allclose(shrinkage_factors(evidence, v[None])[0], kappa, atol=1e-9)
@@ -87,3 +89,16 @@ def test_the_adaptive_law_is_the_inverted_beta(a, b):
     law.set_shape(table, np.log(a + b), np.log(a / b))
     exact = parse_prior(f"ib(a={a},b={b})").mixing_cdf(u)
     assert_allclose([law.cdf(table, x) for x in u], exact, atol=5e-4)
+
+
+@pytest.mark.parametrize("tau", [None, 0.5])
+def test_sweeps_that_skip_columns_keep_the_gram_in_step(tau):
+    rng = np.random.default_rng(0)
+    X = design(rng, 10, 200)
+    evidence = regression_evidence(X, 1e3 * X[:, 0] + rng.normal(size=10), 10)
+    sampler = RegressionSampler(parse_prior("hs"), tau, 0.3, evidence)
+    chain = sampler.start(rng)
+    sampler.advance(chain, rng, 300, True)
+    exact = np.triu(X * chain.scales.v @ X.T)
+    assert_allclose(np.triu(chain.rest.grams[0, :10, :10]), exact, atol=1e-10 * exact.max())
+    assert chain.guide.large[0].argmax() == 0 and np.median(chain.guide.large[0]) < 0.05

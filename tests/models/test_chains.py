@@ -43,10 +43,12 @@ def test_a_run_in_pieces_equals_a_run_in_one():
 def test_a_default_run_goes_on_until_it_converges_and_equals_a_long_run_thinned():
     fit = run(Autoregression(0.97, chunk=333))
     assert fit.converged and fit.thinning > 1
-    # Each doubling drops a quarter of the length that came before it.
-    dropped = 250 * (fit.thinning - 1)
-    long = run(Autoregression(0.97), draws=dropped + 1000 * fit.thinning).hyper["tau"]
-    assert_array_equal(fit.hyper["tau"], long[:, dropped + fit.thinning - 1 :: fit.thinning])
+    # Each doubling drops the first quarter, keeps every other draw, and warms up again.
+    kept = np.arange(1000)
+    for thinning in 2 ** np.arange(1, fit.thinning.bit_length()):
+        kept = np.append(kept[251::2], kept[-1] + 100 + thinning * np.arange(1, 626))
+    long = run(Autoregression(0.97), draws=int(kept[-1]) + 1).hyper["tau"]
+    assert_array_equal(fit.hyper["tau"], long[:, kept])
 
 
 def test_a_chain_that_never_settles_stops_at_the_limit_and_says_so_first():

@@ -122,7 +122,7 @@ def _hills(heights: Array) -> list[slice]:
 
 def _cover(values: Array, weights: Array, least: float) -> tuple[float, float]:
     mean = float(weights @ values)
-    return mean, 1.5 * math.sqrt(weights @ (values - mean) ** 2 + least**2)
+    return mean, 2.5 * math.sqrt(weights @ (values - mean) ** 2 + least**2)
 
 
 def _log_scales(model: "MeansModel") -> tuple[float, float]:

@@ -50,9 +50,15 @@ def _accept(ratios: Array, exponentials: Array) -> Indices:
 
 def adapt(log_density: LogDensity, guesses: Sequence[Mixture], rng: Generator) -> Independence:
     """Learn a proposal from each guess, and blend them by the posterior mass that each finds."""
-    proposals, efficiencies = zip(
-        *(_temper(log_density, guess, rng) for guess in guesses), strict=True
-    )
+    every = Mixture.blend(guesses, np.ones(len(guesses)))
+
+    def learn(guess: Mixture) -> tuple[Mixture, float]:
+        """From the guess's own part of the posterior, or a larger mode would draw it away."""
+        if len(guesses) == 1:
+            return _temper(log_density, guess, rng)
+        return _temper(lambda x: log_density(x) + guess.logpdf(x) - every.logpdf(x), guess, rng)
+
+    proposals, efficiencies = zip(*map(learn, guesses), strict=True)
     proposal, efficiency, shares = proposals[0], efficiencies[0], np.ones(len(guesses))
     for _ in range(3 if len(guesses) > 1 else 0):
         shares = np.maximum(shares / shares.sum(), 0.02)

@@ -117,6 +117,16 @@ def test_a_narrow_prior_finds_the_mode_far_out_in_tau(spec, seed):
     assert (np.abs(table["mean"] - exact) < 4 * table.mcse).all()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_mode_with_a_fiftieth_of_the_mass_gets_its_share(seed):
+    prior, y = parse_prior("de(rate=1e6)"), Scenario(3, 20, 100).simulate(76).y[0] / 1.4
+    log_tau = np.arange(-8, 10, 0.2)
+    heights = prior.marginal_logpdf(y, np.exp(log_tau[:, None])).sum(axis=1)
+    exact = special.softmax(heights + log_tau - np.logaddexp(0, 2 * log_tau))[log_tau < 4].sum()
+    share = (np.log(fit_means(y, prior, se=1, seed=seed).draws["tau"]) < 4).mean()
+    assert 0.01 < exact < 0.03 and abs(share - exact) < 4 * np.sqrt(exact / 3000)
+
+
 def test_a_learned_target_visits_both_of_two_equal_clusters():
     noise = np.random.default_rng(2).normal(size=40)
     fit = fit_means(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -48,15 +48,16 @@ class Coefficients(Protocol):
 
 
 class Draws(Mapping[str, Array]):
-    """Draws by name. Those of the coefficients are computed when first asked for."""
+    """Draws by name. Those in `later` are computed when first asked for."""
 
-    def __init__(self, hyper: Mapping[str, Array], coefficients: Coefficients) -> None:
-        self._known, self._coefficients = dict(hyper), coefficients
-        self._keys = (*coefficients.keys, *hyper)
+    def __init__(
+        self, known: Mapping[str, Array], later: Mapping[str, Callable[[], Array]]
+    ) -> None:
+        self._known, self._later, self._keys = dict(known), later, (*later, *known)
 
     def __getitem__(self, key: str) -> Array:
-        if key in self._coefficients.keys and key not in self._known:
-            self._known[key] = self._coefficients.draws(key)
+        if key not in self._known:
+            self._known[key] = self._later[key]()
         view = self._known[key].view()
         view.flags.writeable = False
         return view
@@ -89,10 +90,12 @@ class Fit:
     warming_up: bool = False
     thinning: int = 1
     predictor: "Predictor | None" = None
+    derived: Mapping[str, Callable[[], Array]] = field(default_factory=dict)  # further draws
 
     @cached_property
     def draws(self) -> Draws:
-        return Draws(self.hyper, self.coefficients)
+        later = {key: partial(self.coefficients.draws, key) for key in self.coefficients.keys}
+        return Draws(self.hyper, {**later, **self.derived})
 
     @cached_property
     def _moments(self) -> Array:

@@ -1,6 +1,7 @@
 """A mean vector whose observations have an unknown covariance."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from aibviz.models.inputs import global_scale, normal_mixture, scale_draws
 from aibviz.models.memory import require_room
 from aibviz.models.stored import Stored
 from aibviz.priors import Prior
-from aibviz.samplers.covariance import CovarianceSampler
+from aibviz.samplers.covariance import CovarianceSampler, correlations
 
 ORDER_NOTE = (
     "The prior goes through the Cholesky factor, so it depends on the order of the columns."
@@ -50,7 +51,7 @@ def stream_multivariate(
             f"the mean of Y is {distance:.3g} standard errors from zero, above the limit of "
             f"{_MAX_Z:.0e}; subtract the values that it should be shrunk toward"
         )
-    require_room(run.chains * run.kept * p * (p + 6.0), "ask for fewer draws or chains")
+    require_room(run.chains * run.kept * p * (1.25 * p + 6), "ask for fewer draws or chains")
     tau, tau_scale = global_scale(tau, tau_scale)
 
     def assemble(trace: Trace) -> Fit:
@@ -60,10 +61,21 @@ def stream_multivariate(
             return special.expit(-np.log(n) - 2 * log_tau[at][:, None] - log_lambda[at])
 
         hyper, learned = scale_draws(prior, tau, log_tau, trace["hyper"][..., 1:])
-        hyper |= {"sd": sd * trace["sd"], "correlation": trace["correlation"]}
+        hyper["sd"], derived = (
+            sd * trace["sd"],
+            {"correlation": partial(correlations, trace["root"])},
+        )
         stored = Stored(sd * trace["theta"], log_lambda, kappa_at)
         return Fit(
-            "multivariate", prior, names, sd * mean, hyper, learned, stored, notes=(ORDER_NOTE,)
+            "multivariate",
+            prior,
+            names,
+            sd * mean,
+            hyper,
+            learned,
+            stored,
+            notes=(ORDER_NOTE,),
+            derived=derived,
         )
 
     return run_chains(CovarianceSampler(prior, tau, tau_scale, n, mean, scatter), run, assemble)

@@ -18,7 +18,6 @@ from aibviz.samplers.elimination import (
     eliminate,
     padded,
     solve_upper,
-    subtract_products,
 )
 from aibviz.samplers.evidence import SEPARATE, Evidence, new_factor
 from aibviz.samplers.guide import Guide
@@ -52,7 +51,7 @@ class CovarianceSampler(CollapsedSampler):
     def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
         moments = padded(np.block([[self.scatter, self.mean[:, None]], [self.mean, 0]]))
         drawn = _run(rng, self.n, moments, chain.scales, chain.guide, chain.rest, gains)
-        return dict(zip(("hyper", "log_lambda", "theta", "sd", "correlation"), drawn, strict=True))
+        return dict(zip(("hyper", "log_lambda", "theta", "sd", "root"), drawn, strict=True))
 
 
 @inner
@@ -69,7 +68,7 @@ def _run(
     draws, p = len(gains), len(A)
     hyper, u = np.empty((draws, 3)), np.empty((draws, p))
     theta, sd = np.zeros((draws, p)), np.empty((draws, p))
-    correlation = np.empty((draws, p, p), np.float32)
+    roots = np.empty((draws, p * (p + 1) // 2), np.float32)
     evidence = Evidence(SEPARATE, np.empty((1, p)), np.empty(p), np.empty(p), 0.0)
     factor, work = new_factor(evidence), new_work(state, guide)
     squares, vectors = np.zeros((3, *moments.shape)), np.empty((3, p))
@@ -86,10 +85,10 @@ def _run(
             scratch[j] = dot(inverse[j, j:p], inverse[j, j:p])
             add_multiple(theta[d, j:], rotated[j], root[j, j:p])
         draw_scales_of_wishart(rng, scratch, A)
-        _describe(root, product, scratch, sd[d], correlation[d])
+        _pack(root, sd[d], roots[d])
         assign(hyper[d], state.hyper)
         assign(u[d], state.u)
-    return hyper, u, theta, sd, correlation
+    return hyper, u, theta, sd, roots
 
 
 @inner
@@ -138,15 +137,23 @@ def _draw_whitened(
 
 
 @inner
-def _describe(root: Array, upper: Array, signs: Array, sd: Array, correlation: np.ndarray) -> None:
-    """The standard deviations and correlations of root' root."""
-    for i in range(len(sd)):
-        signs[i] = -1.0
-        for j in range(upper.shape[1]):
-            upper[i, j] = 0.0
-    for a in range(0, len(sd), 4):
-        subtract_products(root, signs, 0, min(a + 4, len(sd)), upper, a, len(sd))
-    for i in range(len(sd)):
-        sd[i] = math.sqrt(upper[i, i])
-        for j in range(i + 1):
-            correlation[i, j] = correlation[j, i] = upper[j, i] / (sd[i] * sd[j])
+def _pack(root: Array, sd: Array, out: np.ndarray) -> None:
+    """Sigma = root' root, as its standard deviations and the triangle that `correlations` reads."""
+    at = 0
+    for j in range(len(sd)):
+        column = root[: j + 1, j]
+        sd[j] = math.sqrt(dot(column, column))
+        for i in range(j + 1):
+            out[at + i] = column[i] / sd[j]
+        at += j + 1
+
+
+def correlations(roots: np.ndarray) -> Array:
+    """(..., p, p), from the draws named "root"."""
+    p = math.isqrt(2 * roots.shape[-1])
+    out, lower, triangle = np.empty((*roots.shape[:-1], p, p)), np.zeros((p, p)), np.tri(p) > 0
+    for at in np.ndindex(roots.shape[:-1]):
+        lower[triangle] = roots[at]
+        np.matmul(lower, lower.T, out=out[at])
+    out[..., range(p), range(p)] = 1
+    return out.clip(-1, 1, out=out)

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from aibviz.priors import parse_prior
-from aibviz.samplers.covariance import CovarianceSampler
+from aibviz.samplers.covariance import CovarianceSampler, correlations
 from aibviz.samplers.portfolio import PortfolioSampler
 
 P, N = 4, 7
@@ -40,7 +40,9 @@ def covariance_z(joint, spec, degrees=P + 1):
         drawn = replace(template, mean=Y.mean(0), scatter=N * np.cov(Y.T, ddof=0)).run(
             chain, rng, np.zeros(6)
         )
-        return before, statistics(*(drawn[key][-1] for key in ("theta", "sd", "correlation")))
+        return before, statistics(
+            drawn["theta"][-1], drawn["sd"][-1], correlations(drawn["root"][-1])
+        )
 
     return joint.largest_z(replicate, 1500)
 

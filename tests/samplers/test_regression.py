@@ -54,6 +54,43 @@ def test_it_does_so_with_tau_fixed(joint, spec):
     assert joint_z(joint, spec, 6, 10, tau=0.7) < 4
 
 
+def test_swaps_and_walks_allow_for_the_chance_of_a_visit(joint):
+    """Clear signals on twin columns, about half of them small; one twin is seldom visited."""
+    rng, n, p = joint.rng, 12, 24
+    X, seldom = rng.normal(size=(n, p // 2)).repeat(2, axis=1), np.arange(p) % 2 == 0
+    prior = parse_prior("spike-slab(weight=0.25,slab=laplace)")
+    template = RegressionSampler(prior, 30.0, 1.0, regression_evidence(X, X[:, 0], n))
+
+    def statistics(u):
+        sizes = np.sort(np.maximum(u, -3))
+        return [(u[seldom] > -99).sum(), *sizes[-6:], sizes.sum(), np.exp(u / 2).sum()]
+
+    def replicate():
+        chain = joint.start(template)
+        chain.guide.large[0] = ~seldom if rng.random() < 0.5 else 0
+        y = X @ (np.sqrt(chain.scales.v) * rng.normal(size=p)) + rng.normal(size=n)
+        before = statistics(chain.scales.u)
+        sampler = replace(template, evidence=regression_evidence(X, y, n))
+        chain.rest = sampler.start_rest(rng, chain.scales)
+        return before, statistics(sampler.run(chain, rng, np.zeros(8))["log_lambda"][-1])
+
+    assert joint.largest_z(replicate, 3000) < 4
+
+
+@pytest.mark.parametrize(("n", "p"), [(3, 1), (3, 4), (40, 33), (20, 21), (60, 130)])
+def test_rubbish_in_the_workspace_never_reaches_a_draw(n, p):
+    def draws(rubbish):
+        rng = np.random.default_rng(0)
+        X = design(rng, n, p)
+        evidence = regression_evidence(X, 3 * X[:, 0] + rng.normal(size=n), n)
+        sampler = RegressionSampler(parse_prior("aib"), None, 0.3, evidence)
+        chain = sampler.start(rng)
+        chain.rest.forms.fill(rubbish)
+        return sampler.advance(chain, rng, 60, True)[1]["theta"]
+
+    assert np.array_equal(draws(0.0), draws(np.nan))
+
+
 def test_that_test_fails_with_one_degree_of_freedom_too_few(joint):
     assert joint_z(joint, "hs", 12, 7, lost_degrees=1) > 4
 

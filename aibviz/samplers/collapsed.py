@@ -16,6 +16,7 @@ from aibviz.samplers.state import Scales
 
 _WORK_LIMIT = 40.0  # seconds, by `cost`, that one chain may run on for
 _CHUNK_WORK = 0.1
+_HIGHEST_START = 21.0  # log v x'x
 
 
 @dataclass
@@ -79,6 +80,10 @@ class CollapsedSampler:
         # Begin near ridge regression, with every coefficient in play: it is easier to drop
         # signals that are not there than to find those that are.
         ridge, bulk = 3 - math.log(self.precisions.sum()), self.prior.grid()
+        # Columns in small units come into play only at a larger variance. Chains start all the way
+        # up to it, so that they disagree if there is another mode there.
+        lift = 1.5 * math.log(self.precisions.mean() / self.precisions.min()) * (1 - hyper[0] ** 2)
+        ridge = min(ridge + lift, _HIGHEST_START - math.log(self.precisions.max()))
         hyper[0] += (ridge - (bulk.low + bulk.high) / 2) / 2
         if self.tau is not None:
             hyper[0] = math.log(self.tau)

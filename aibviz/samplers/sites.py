@@ -15,6 +15,7 @@ from aibviz.samplers.visits import Visits, chance
 
 Site = tuple[float, float, float, float]  # precision, z^2, degrees of freedom, and x'x
 _CLEAR = 16.0  # z^2
+_LEAP_SD = 2.0
 
 
 @inner
@@ -61,6 +62,28 @@ def update_site(
         if odds + rng.standard_exponential() > 0:
             u, v = new_u, new_v
     state.u[j], state.v[j] = u, v
+    if clear:
+        _leap(rng, state, visits, j, site)
+
+
+@inner
+def _leap(rng: Generator, state: Scales, visits: Visits, j: int, site: Site) -> None:
+    """Where the likelihood peaks beyond the cells' reach, a walk cannot cross the valley between
+    it and the prior. So propose from an even mixture of the prior and a normal at that peak."""
+    u, s = state.u[j], 2 * state.hyper[0]
+    peak = math.log(site[1] / site[0]) - s - 1
+    if state.levels[cell_of(state.edges, peak) + 1] < TOP_LEVEL:
+        return
+    far = rng.random() < 0.5
+    new_u = peak + _LEAP_SD * rng.standard_normal() if far else quantile(state.law, rng.random())
+    new_v = math.exp(new_u + s)
+    odds = _loglik(new_v, site) - _loglik(state.v[j], site)
+    for sign, at in ((1.0, new_u), (-1.0, u)):
+        normal = -(((at - peak) / _LEAP_SD) ** 2) / 2 - math.log(_LEAP_SD * math.sqrt(2 * math.pi))
+        over_prior = np.logaddexp(0.0, normal - logpdf(state.law, at))
+        odds += sign * (math.log(chance(state, visits, j, at)) - over_prior)
+    if odds + rng.standard_exponential() > 0 and logpdf(state.law, new_u) > -1e11:
+        state.u[j], state.v[j] = new_u, new_v
 
 
 @inner

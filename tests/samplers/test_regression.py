@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import special
 
 from aibviz.priors import CATALOGUE, parse_prior
 from aibviz.samplers import law
@@ -139,3 +140,21 @@ def test_sweeps_that_skip_columns_keep_the_gram_in_step(tau):
     exact = np.triu(X * chain.scales.v @ X.T)
     assert_allclose(np.triu(chain.rest.grams[0, :10, :10]), exact, atol=1e-10 * exact.max())
     assert chain.guide.large[0].argmax() == 0 and np.median(chain.guide.large[0]) < 0.05
+
+
+@pytest.mark.parametrize(("spec", "signal", "tau"), [("t(df=10)", 1, 1e-4), ("hs", 0.5, 1e-12)])
+def test_a_signal_far_in_the_priors_tail_gets_its_share(spec, signal, tau):
+    """About three quarters of the posterior lies beyond a deep valley."""
+    rng, n, prior = np.random.default_rng(1), 200, parse_prior(spec)
+    x = rng.normal(size=n)
+    x = (x - x.mean()) / x.std(ddof=1)
+    y = signal * x + rng.normal(size=n)
+    y -= y.mean()
+    u = np.arange(-40, 80, 0.01)
+    kappa = 1 / (1 + tau**2 * np.exp(u) * (x @ x))
+    misfit = (n - 1) * np.log(y @ y - (1 - kappa) * (x @ y) ** 2 / (x @ x))
+    weights = special.softmax(prior.mixing_logpdf(u) + (np.log(kappa) - misfit) / 2)
+    sampler = RegressionSampler(prior, tau, 1.0, regression_evidence(x[:, None], y, n - 1))
+    drawn = sampler.run(sampler.start(rng), rng, np.zeros(20_000))["log_lambda"]
+    large = np.mean(tau**2 * np.exp(drawn) * (x @ x) > 1)
+    assert large == pytest.approx(weights[kappa < 0.5].sum(), abs=0.03)

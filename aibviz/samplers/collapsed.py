@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from aibviz.arrays import Array
+from aibviz.arrays import Array, Indices
 from aibviz.priors import AdaptivePrior, Prior
 from aibviz.samplers.guide import CELLS, WINDOW, Guide, cut_cells, new_guide, retune
 from aibviz.samplers.law import cdf, quantile, set_shape, snap_to_atoms, tabulate_law
@@ -48,6 +48,10 @@ class CollapsedSampler:
     def start_rest(self, rng: Generator, scales: Scales) -> Any:
         raise NotImplementedError
 
+    def evident(self, rng: Generator) -> tuple[Indices, Array]:
+        """Coordinates that a chain should begin with, and their variances."""
+        return np.empty(0, np.intp), np.empty(0)
+
     def run(self, chain: Chain, rng: Generator, gains: Array) -> dict[str, Array]:
         """One draw for each gain, with "hyper" and "log_lambda" among them."""
         raise NotImplementedError
@@ -77,24 +81,30 @@ class CollapsedSampler:
         if isinstance(self.prior, AdaptivePrior):
             law, hyperprior = law.copy(), [*hyperprior, *self.prior.values.values()]
             set_shape(law, hyper[1], hyper[2])
-        # Begin near ridge regression, with every coefficient in play: it is easier to drop
-        # signals that are not there than to find those that are.
-        ridge, bulk = 3 - math.log(self.precisions.sum()), self.prior.grid()
-        # Columns in small units come into play only at a larger variance. Chains start all the way
-        # up to it, so that they disagree if there is another mode there.
-        lift = 1.5 * math.log(self.precisions.mean() / self.precisions.min()) * (1 - hyper[0] ** 2)
-        ridge = min(ridge + lift, _HIGHEST_START - math.log(self.precisions.max()))
-        hyper[0] += (ridge - (bulk.low + bulk.high) / 2) / 2
-        if self.tau is not None:
-            hyper[0] = math.log(self.tau)
-        low, high = (cdf(law, ridge + side - 2 * hyper[0]) for side in (-2, 3))
-        levels = rng.uniform(min(low, 1 - 1e-6), min(high, 1 - 1e-6), len(self.precisions))
-        u = np.array([quantile(law, max(level, 1e-6)) for level in levels])
+        u = self._first_scales(rng, law, hyper)
         scales = Scales(hyper, u, np.exp(u + 2 * hyper[0]), law, *np.zeros((2, CELLS + 1)))
         guide = new_guide(np.array(hyperprior), self._cells, len(u), hyper, self.tau is None)
         if (scales.v * self.precisions).max() > 1e12:
             raise ValueError("tau is far too large for the scale of these data")
         return Chain(scales, guide, self.start_rest(rng, scales), np.empty((0, 3)))
+
+    def _first_scales(self, rng: Generator, law: Array, hyper: Array) -> Array:
+        """Log lambda; log tau is set in place. Begin near ridge regression, with every coefficient
+        in play: it is easier to drop signals that are not there than to find those that are."""
+        precisions, bulk = self.precisions, self.prior.grid()
+        # Columns in small units come into play only at a larger variance. Chains start all the way
+        # up to it, so that they disagree if there is another mode there.
+        lift = 1.5 * math.log(precisions.mean() / precisions.min()) * (1 - hyper[0] ** 2)
+        highest = _HIGHEST_START - np.log(precisions)
+        ridge = min(3 - math.log(precisions.sum()) + lift, highest.min())
+        hyper[0] += (ridge - (bulk.low + bulk.high) / 2) / 2
+        if self.tau is not None:
+            hyper[0] = math.log(self.tau)
+        low, high = (cdf(law, ridge + side - 2 * hyper[0]) for side in (-2, 3))
+        levels = rng.uniform(min(low, 1 - 1e-6), min(high, 1 - 1e-6), len(precisions))
+        for j, v in zip(*self.evident(rng), strict=True):
+            levels[j] = max(levels[j], cdf(law, min(math.log(v), highest[j]) - 2 * hyper[0]))
+        return np.array([quantile(law, level) for level in levels.clip(1e-6, 1 - 1e-10)])
 
     def advance(
         self, chain: Chain, rng: Generator, draws: int, tuning: bool

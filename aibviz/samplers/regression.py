@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from aibviz.arrays import Array
+from aibviz.arrays import Array, Indices
 from aibviz.samplers.blas import assign
 from aibviz.samplers.coefficients import draw_coefficients
 from aibviz.samplers.collapsed import Chain, CollapsedSampler
@@ -21,6 +21,7 @@ from aibviz.samplers.evidence import (
 )
 from aibviz.samplers.guide import Guide
 from aibviz.samplers.jit import kernel
+from aibviz.samplers.pursuit import sparse_fit
 from aibviz.samplers.scales import new_work, update_scales
 from aibviz.samplers.state import Scales
 
@@ -45,6 +46,10 @@ class RegressionSampler(CollapsedSampler):
     @property
     def cost(self) -> float:
         return 2e-5 + len(self.precisions) * (6e-7 + 9e-11 * self.evidence.matrix.shape[1] ** 2)
+
+    def evident(self, rng: Generator) -> tuple[Indices, Array]:
+        form, columns, y, *_ = self.evidence
+        return sparse_fit(rng, columns, y) if form == WIDE else super().evident(rng)
 
     def start_rest(self, rng: Generator, scales: Scales) -> Factor:
         factor = new_factor(self.evidence)

@@ -161,3 +161,14 @@ X, Y = simulate(10, 3)
 def test_bad_input_names_its_cause(X, y, options, cause):
     with pytest.raises(ValueError, match=cause):
         fit_regression(X, y, **options)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sparse_fit_far_above_the_dense_one_is_found(seed):
+    """A chain that starts dense stays so, with sigma near 1600."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(30, 300))
+    fit = fit_regression(X, 1000 * X[:, :5].sum(axis=1) + rng.normal(size=30), draws=200)
+    sigmas = np.median(fit.draws["sigma"], axis=1)
+    assert (sigmas < 2).sum() >= 3
+    assert_allclose(np.median(fit.draws["theta"][sigmas < 2, :, :5], axis=(0, 1)), 1000, atol=1.5)

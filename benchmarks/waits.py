@@ -60,7 +60,7 @@ GROUPS = {
         ]
         for workers in (1, 2)
     },
-    "studies": {name: ("pass", f"aibviz.run_study({name!r}, 100)") for name in STUDIES},
+    "studies": {name: ("pass", f"aibviz.run_study({name!r})") for name in STUDIES},
 }
 CHILD = """
 import resource, time, numpy, aibviz

@@ -1,4 +1,4 @@
-"""Reproduce every figure of docs/performance.md: `python -m benchmarks`. It takes over an hour."""
+"""Reproduce every figure of docs/performance.md: `python -m benchmarks`. It takes two hours."""
 
 import subprocess
 import sys

@@ -90,7 +90,7 @@ PROCESSES = {
 
 
 def python(folder, *arguments):
-    """Its output and its seconds, in a folder with any table, such as 100x5.csv, that it names."""
+    """Its first line and its seconds, in a folder with any table, such as 100x5.csv, that it names."""
     for name, rows, columns, kind in re.findall(r"((\d+)x(\d+)\.(csv|xlsx))", " ".join(arguments)):
         if not (path := Path(folder, name)).exists():
             # In another process, because a child starts with the peak memory of its parent.
@@ -98,10 +98,12 @@ def python(folder, *arguments):
             code = WRITE.format(rows, columns, write, str(path))
             subprocess.run([sys.executable, "-c", code], check=True)
     began = time.perf_counter()
-    output = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, capture_output=True, text=True, check=True
-    )
-    return output.stdout.strip(), time.perf_counter() - began
+    with tempfile.TemporaryFile("w+") as output:  # held in memory, it would count in later peaks
+        command = [sys.executable, *arguments]
+        subprocess.run(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        return output.readline().strip(), seconds
 
 
 def main():

@@ -90,7 +90,7 @@ PROCESSES = {
 
 
 def python(folder, *arguments):
-    """Its first line and its seconds, in a folder with any table, such as 100x5.csv, that it names."""
+    """Its first line and its seconds, in a folder with any table that it names, as 100x5.csv."""
     for name, rows, columns, kind in re.findall(r"((\d+)x(\d+)\.(csv|xlsx))", " ".join(arguments)):
         if not (path := Path(folder, name)).exists():
             # In another process, because a child starts with the peak memory of its parent.

@@ -6,7 +6,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -78,8 +78,9 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     compiler = subprocess.Popen(
         [sys.executable, "-m", "aibviz.ui.warmup"], cwd=Path(aibviz.__file__).parents[1]
     )
-    # It yields to the first chart.
-    psutil.Process(compiler.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    # It yields to the first chart. Under a server that is nicer still, it does so already.
+    with suppress(psutil.AccessDenied):
+        psutil.Process(compiler.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     threading.Thread(target=_load_samplers, args=[compiler], daemon=True).start()
     try:
         yield

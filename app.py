@@ -4,7 +4,7 @@ import streamlit as st
 
 from aibviz.ui import server
 from aibviz.ui.routes import ROUTES
-from aibviz.ui.turns import PAGES
+from aibviz.ui.shared.turns import PAGES
 
 
 def main() -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from aibviz.ui.controls import open_page
 from aibviz.ui.lessons.board import read_place
 from aibviz.ui.lessons.reader import show_navigation, show_step
 from aibviz.ui.lessons.shelf import read_shelf
-from aibviz.ui.results import show_notes, showing_errors
-from aibviz.ui.settings import Query
+from aibviz.ui.shared.controls import open_page
+from aibviz.ui.shared.results import show_notes, showing_errors
+from aibviz.ui.shared.settings import Query
 
 open_page("lessons")
 shelf = read_shelf()

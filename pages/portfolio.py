@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from aibviz.ui.controls import open_page
 from aibviz.ui.portfolio.controls import SETTINGS, show_controls
 from aibviz.ui.portfolio.results import DATE, VIEW, show_results
+from aibviz.ui.shared.controls import open_page
 from aibviz.ui.your_data.desk import open_desk
 
 open_page("portfolio", (*SETTINGS, VIEW, DATE))

@@ -1,7 +1,5 @@
 """Priors: what a, b, M, N and τ do to the prior and to the estimate."""
 
-from aibviz.ui.boards import show_board
-from aibviz.ui.controls import open_page
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.notes import (
     METHOD,
@@ -11,8 +9,10 @@ from aibviz.ui.priors.notes import (
     show_model_code,
 )
 from aibviz.ui.priors.selection import read_selection
-from aibviz.ui.results import show_exports, show_method
-from aibviz.ui.settings import Query
+from aibviz.ui.shared.boards import show_board
+from aibviz.ui.shared.controls import open_page
+from aibviz.ui.shared.results import show_exports, show_method
+from aibviz.ui.shared.settings import Query
 
 open_page("priors")
 frame = show_board(prior_board)

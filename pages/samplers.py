@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from aibviz.ui import jobs
-from aibviz.ui.controls import open_page, run_button, stop_button
 from aibviz.ui.samplers.controls import SETTINGS, show_controls
 from aibviz.ui.samplers.results import current_job, show_details, show_result
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.controls import open_page, run_button, stop_button
 
 open_page("samplers", SETTINGS)
 controls, results = st.columns([1, 3.6], gap="medium")

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from aibviz.ui import jobs
-from aibviz.ui.controls import open_page, run_button, stop_button
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.controls import open_page, run_button, stop_button
 from aibviz.ui.simulate.controls import SETTINGS, show_controls
 from aibviz.ui.simulate.results import current_job, show_details, show_result
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from aibviz.ui.controls import open_page
+from aibviz.ui.shared.controls import open_page
 from aibviz.ui.your_data import controls as data_controls
 from aibviz.ui.your_data import views as data_views
 from aibviz.ui.your_data.desk import open_desk

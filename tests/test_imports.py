@@ -122,7 +122,7 @@ def test_importing_aibviz_loads_nothing_heavy():
 
 def test_the_first_chart_waits_for_no_slow_library():
     code = (
-        "import sys, app, aibviz.ui.priors.notes, aibviz.ui.results\n"
+        "import sys, app, aibviz.ui.priors.notes, aibviz.ui.shared.results\n"
         "from aibviz.ui.priors.board import prior_board\n"
         "assert prior_board({})['charts']\n"
         "print(*sys.modules)"

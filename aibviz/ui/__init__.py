@@ -1,4 +1,4 @@
-"""The Streamlit pieces that pages share."""
+"""The dashboard: `shared`, then a package for each page."""
 
 import lazy_loader
 

@@ -9,11 +9,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from aibviz.ui.boards import Board
 from aibviz.ui.estimators.board import estimator_board
 from aibviz.ui.lessons.board import lesson_board
 from aibviz.ui.priors.board import prior_board
-from aibviz.ui.turns import PAGES
+from aibviz.ui.shared.boards import Board
+from aibviz.ui.shared.turns import PAGES
 
 BOARDS: dict[str, Board] = {
     board.__name__: board for board in (prior_board, estimator_board, lesson_board)

@@ -19,8 +19,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import aibviz
 from aibviz import ui
-from aibviz.ui.jobs import describe_error
 from aibviz.ui.routes import PRELOADS
+from aibviz.ui.shared.jobs import describe_error
 
 first_page_drawn = threading.Event()
 

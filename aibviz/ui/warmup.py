@@ -5,6 +5,7 @@ from aibviz.models.means import fit_means
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.regression import RegressionScenario
 from aibviz.ui.samplers import race
+from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.simulate import comparison
 from aibviz.ui.your_data import analysis as data_analysis
 from aibviz.ui.your_data.sources import EXAMPLES, OPENING
@@ -22,7 +23,7 @@ def load_samplers() -> None:
     """Compile each sampler, or read it from numba's cache, by asking it for a few draws."""
     for kind in SCENARIOS.values():
         problem = kind.from_controls().simulate().problem
-        for prior in comparison.PUBLISHED_PRIORS:
+        for prior in PUBLISHED_PRIORS:
             problem.fit(prior, draws=10, warmup=10, chains=1).sample(1)
     wide = RegressionScenario(p=20, n=10).simulate().problem  # a form of its own
     wide.fit("hs", draws=10, warmup=10, chains=1).sample(1)

@@ -7,15 +7,24 @@ from hypothesis import strategies as some
 from aibviz.studies.catalogue import STUDIES
 from aibviz.ui.estimators import board as estimators
 from aibviz.ui.estimators.parts import Panel
-from aibviz.ui.jobs import Job
 from aibviz.ui.portfolio import controls as portfolio
 from aibviz.ui.portfolio import results as portfolio_results
 from aibviz.ui.priors import selection as priors
 from aibviz.ui.samplers import controls as samplers
-from aibviz.ui.settings import Choice, Choices, Flag, Integer, Number, OnePrior, PriorList, Query
+from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.settings import (
+    Choice,
+    Choices,
+    Flag,
+    Integer,
+    Number,
+    OnePrior,
+    PriorList,
+    Query,
+)
+from aibviz.ui.shared.turns import QUEUE
 from aibviz.ui.simulate import controls as simulate
 from aibviz.ui.studies import controls as studies
-from aibviz.ui.turns import QUEUE
 from aibviz.ui.your_data import controls as your_data
 from aibviz.ui.your_data import results as your_data_results
 from aibviz.ui.your_data import views as your_data_views

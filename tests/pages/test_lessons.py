@@ -4,7 +4,7 @@ import pytest
 
 from aibviz.ui.lessons.shelf import BUILT_IN, VARIABLE, read_shelf
 from aibviz.ui.lessons.stage import stage_of
-from aibviz.ui.settings import Query
+from aibviz.ui.shared.settings import Query
 
 LAST_OF_SCENE = {it.scene: it for lesson in read_shelf().lessons.values() for it in lesson.steps}
 

@@ -5,8 +5,8 @@ def script():
     import streamlit as st
 
     from aibviz.priors import get_prior
-    from aibviz.ui import settings as s
-    from aibviz.ui.controls import control, open_page, write
+    from aibviz.ui.shared import settings as s
+    from aibviz.ui.shared.controls import control, open_page, write
 
     size = s.Integer("p", "Size", 100, "", 1, 5000, slider=(10, 500))
     declared = [

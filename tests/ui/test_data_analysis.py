@@ -15,8 +15,8 @@ from aibviz.figures import covariance, spec
 from aibviz.figures import regression as figures
 from aibviz.inference.chains import last
 from aibviz.priors import parse_prior
-from aibviz.ui.examples import FINISHED
-from aibviz.ui.jobs import Job
+from aibviz.ui.shared.examples import FINISHED
+from aibviz.ui.shared.jobs import Job
 from aibviz.ui.your_data.analysis import Request, run
 from aibviz.ui.your_data.desk import Desk
 from aibviz.ui.your_data.sources import EXAMPLES, Upload

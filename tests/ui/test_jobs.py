@@ -4,7 +4,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from aibviz.ui.jobs import Job
+from aibviz.ui.shared.jobs import Job
 
 PATIENCE = 60
 
@@ -62,7 +62,7 @@ def test_a_job_ends_when_it_is_replaced_or_its_session_is_released():
     def script():
         import streamlit as st
 
-        from aibviz.ui import jobs
+        from aibviz.ui.shared import jobs
 
         gate = st.session_state.gate
         steps = ((1.0, gate.wait(60)) for _ in range(1))

@@ -13,7 +13,7 @@ from aibviz.ui.lessons.content import Quantity
 from aibviz.ui.lessons.shelf import BUILT_IN, VARIABLE, read_lesson, read_shelf
 from aibviz.ui.lessons.stage import stage_of
 from aibviz.ui.lessons.text import fill, holds
-from aibviz.ui.settings import Choice, Query
+from aibviz.ui.shared.settings import Choice, Query
 
 LESSONS = {path.stem: read_lesson(path) for path in sorted(BUILT_IN.glob("*.toml"))}
 STEPS = [step for lesson in LESSONS.values() for step in lesson.steps]

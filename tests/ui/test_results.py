@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 def test_an_error_is_shown_as_plain_text():
     def script():
-        from aibviz.ui.results import showing_errors
+        from aibviz.ui.shared.results import showing_errors
 
         with showing_errors():
             raise ValueError("no column *x*")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aibviz.priors import get_prior
-from aibviz.ui.settings import (
+from aibviz.ui.shared.settings import (
     Choice,
     Choices,
     Flag,

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from aibviz.ui import jobs
-from aibviz.ui.jobs import Job
-from aibviz.ui.turns import Queue
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.turns import Queue
 
 PATIENCE = 60
 

@@ -14,7 +14,7 @@ from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, TRUTH, prior_style, series_style
 from aibviz.priors import CATALOGUE
 from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown
-from aibviz.ui.settings import Choice, Number
+from aibviz.ui.shared.settings import Choice, Number
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aibviz import data
 from aibviz.figures.estimators import Series
-from aibviz.ui.boards import Button, Frame, LegendEntry
 from aibviz.ui.estimators import baseball as estimator_baseball
 from aibviz.ui.estimators import global_rules as estimator_global
 from aibviz.ui.estimators import rules as estimator_rules
 from aibviz.ui.estimators import sparse as estimator_sparse
 from aibviz.ui.estimators.parts import Panel, Shown, titles
-from aibviz.ui.settings import Choice, Query, encode
+from aibviz.ui.shared.boards import Button, Frame, LegendEntry
+from aibviz.ui.shared.settings import Choice, Query, encode
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from aibviz.figures.estimators import Chart, Series
 from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, series_style
 from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown, listing, refusal, titles, verdict
-from aibviz.ui.settings import Choices, Integer
+from aibviz.ui.shared.settings import Choices, Integer
 
 LEAD = "From p = 3 on, shrinking can beat the MLE at every θ. Drag p."
 METHOD = r"""

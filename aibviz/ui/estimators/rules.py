@@ -12,7 +12,7 @@ from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, series_style
 from aibviz.priors import CATALOGUE, Prior
 from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown, listing, refusal, titles, verdict
-from aibviz.ui.settings import Choice, Choices, Number
+from aibviz.ui.shared.settings import Choice, Choices, Number
 
 LEAD = "A good rule silences small y, leaves large y alone, and never jumps."
 METHOD = r"""

@@ -8,7 +8,7 @@ from aibviz.figures.spec import axis
 from aibviz.figures.style import BASELINE, MLE, TRUTH, series_style
 from aibviz.priors import CATALOGUE
 from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown
-from aibviz.ui.settings import Choice, Integer, Number
+from aibviz.ui.shared.settings import Choice, Integer, Number
 
 LEAD = "Add signals: the fitted weight rises, and the threshold falls."
 METHOD = r"""

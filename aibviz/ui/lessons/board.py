@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aibviz.figures.spec import plain
-from aibviz.ui.boards import Frame, LegendEntry, slider
 from aibviz.ui.estimators.parts import options
 from aibviz.ui.lessons.content import Lesson, Step
 from aibviz.ui.lessons.scenes import Drawing
 from aibviz.ui.lessons.shelf import Shelf, read_shelf
 from aibviz.ui.lessons.stage import stage_of
-from aibviz.ui.settings import Choice, Integer, Number, Query, encode
+from aibviz.ui.shared.boards import Frame, LegendEntry, slider
+from aibviz.ui.shared.settings import Choice, Integer, Number, Query, encode
 
 
 @dataclass(frozen=True)

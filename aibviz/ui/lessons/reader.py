@@ -5,18 +5,18 @@ from pathlib import Path
 
 import streamlit as st
 
-from aibviz.ui import jobs
-from aibviz.ui.boards import show_board
-from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import set_query
-from aibviz.ui.jobs import Job
 from aibviz.ui.lessons.board import Place, lesson_board
 from aibviz.ui.lessons.content import Step
 from aibviz.ui.lessons.shelf import Shelf
 from aibviz.ui.lessons.stage import Outcome, Stage, stage_of
 from aibviz.ui.lessons.text import fill
-from aibviz.ui.results import literal
-from aibviz.ui.settings import Query
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.boards import show_board
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import set_query
+from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.settings import Query
 
 _STYLE = Path(__file__).with_name("style.css")
 

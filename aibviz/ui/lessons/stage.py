@@ -11,7 +11,7 @@ from aibviz.errors import blaming
 from aibviz.ui.lessons.content import Quantity, Step
 from aibviz.ui.lessons.scenes import Drawing, Texts, get_scene
 from aibviz.ui.lessons.text import holds
-from aibviz.ui.settings import Choice, Integer, Number, Query, Setting
+from aibviz.ui.shared.settings import Choice, Integer, Number, Query, Setting
 
 MOST_KEPT = 16
 _kept: dict[Any, Any] = {}  # finished runs by request: a class asks for the same few

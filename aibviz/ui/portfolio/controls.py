@@ -10,15 +10,23 @@ from aibviz.backtest.strategies import BASELINES, EQUAL, Strategy
 from aibviz.backtest.tracks import SCALINGS
 from aibviz.data.download import download_french, downloaded
 from aibviz.priors import get_prior
-from aibviz.ui.controls import choose_view, control, read, run_button, set_query, stop_button, write
-from aibviz.ui.jobs import Job
 from aibviz.ui.portfolio import runs as portfolio_runs
 from aibviz.ui.portfolio.report import PERIODS
 from aibviz.ui.portfolio.runs import Request, Returns
-from aibviz.ui.results import literal, showing_errors
-from aibviz.ui.settings import Choice, Choices, Integer, Number, PriorList, Setting
+from aibviz.ui.shared.controls import (
+    choose_view,
+    control,
+    read,
+    run_button,
+    set_query,
+    stop_button,
+    write,
+)
+from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.reading import choose_reading
+from aibviz.ui.shared.results import literal, showing_errors
+from aibviz.ui.shared.settings import Choice, Choices, Integer, Number, PriorList, Setting
 from aibviz.ui.your_data.desk import FILE_TYPES, Desk, file_box, receipts
-from aibviz.ui.your_data.reading import choose_reading
 from aibviz.ui.your_data.sources import Upload
 
 

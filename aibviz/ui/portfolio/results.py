@@ -7,14 +7,14 @@ import streamlit as st
 
 from aibviz.figures import portfolio as figures
 from aibviz.figures import portfolio_weights as weights
-from aibviz.ui import jobs
-from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import choose_view, control, read, write
 from aibviz.ui.portfolio.controls import COST, PERIOD, SCALING
 from aibviz.ui.portfolio.report import Report, publication
 from aibviz.ui.portfolio.runs import Request, Run, saved_result
-from aibviz.ui.results import literal, offer_csv, show_exports, show_method, show_notes
-from aibviz.ui.settings import Choice, Integer
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import choose_view, control, read, write
+from aibviz.ui.shared.results import literal, offer_csv, show_exports, show_method, show_notes
+from aibviz.ui.shared.settings import Choice, Integer
 from aibviz.ui.your_data.desk import Desk
 
 VIEWS = {

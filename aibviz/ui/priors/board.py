@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from aibviz.figures.prior_map import MAP, map_chart, place
 from aibviz.figures.priors import layers
 from aibviz.priors import CATALOGUE, Prior, get_prior
-from aibviz.ui.boards import Button, Frame, Handle, LegendEntry, Slider, slider
 from aibviz.ui.priors.panels import PANELS
 from aibviz.ui.priors.selection import (
     PINS,
@@ -24,7 +23,8 @@ from aibviz.ui.priors.selection import (
     read_selection,
     settings_of,
 )
-from aibviz.ui.settings import Choice, Number, Query
+from aibviz.ui.shared.boards import Button, Frame, Handle, LegendEntry, Slider, slider
+from aibviz.ui.shared.settings import Choice, Number, Query
 
 
 def _preset(label: str, help: str, selection: Selection) -> Button:

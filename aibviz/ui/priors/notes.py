@@ -10,7 +10,7 @@ from aibviz.priors.cards import card
 from aibviz.priors.export import LANGUAGES, export
 from aibviz.ui.priors.panels import PANELS
 from aibviz.ui.priors.selection import Selection
-from aibviz.ui.results import literal, show_folded
+from aibviz.ui.shared.results import literal, show_folded
 
 if TYPE_CHECKING:
     import pandas as pd

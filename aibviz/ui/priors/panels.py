@@ -14,9 +14,9 @@ from aibviz.figures.priors import JOINT_SIZES, curves_chart, joint_chart, joint_
 from aibviz.figures.spec import Spec
 from aibviz.priors import Prior, belief
 from aibviz.priors.cards import card
-from aibviz.ui.boards import Button
 from aibviz.ui.priors.selection import SAMPLE, SIGNALS, TAU, P, Selection, Y
-from aibviz.ui.settings import Integer, Number
+from aibviz.ui.shared.boards import Button
+from aibviz.ui.shared.settings import Integer, Number
 
 Columns = dict[str, Any]
 NEAR = 0.1  # how close to an end of its range κ must be to count as near it

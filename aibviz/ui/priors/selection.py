@@ -12,9 +12,18 @@ from aibviz.figures.prior_views import LARGEST_Y
 from aibviz.priors import Parameter, Prior, get_prior
 from aibviz.priors.families import InvertedBetaFamily
 from aibviz.priors.parameters import Declared
-from aibviz.ui.boards import Button
-from aibviz.ui.controls import remembered
-from aibviz.ui.settings import Choice, Integer, Number, OnePrior, PriorList, Query, Setting, encode
+from aibviz.ui.shared.boards import Button
+from aibviz.ui.shared.controls import remembered
+from aibviz.ui.shared.settings import (
+    Choice,
+    Integer,
+    Number,
+    OnePrior,
+    PriorList,
+    Query,
+    Setting,
+    encode,
+)
 
 _PAGE_NAMES = ("prior", "pins", "tau", "view", "y", "p", "n", "signals")
 _PREFIX = "prior."

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.controls import control, read, write
 from aibviz.ui.samplers.race import EXAMPLE, MOVES, Pairs, Request
-from aibviz.ui.settings import Choice, Flag, Integer, Number, Setting
-from aibviz.ui.simulate.controls import SEED
+from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.controls import control, read, write
+from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, Setting
 
 
 def _step(key: str, scale: str, default: float) -> Number:

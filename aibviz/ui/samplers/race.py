@@ -17,7 +17,7 @@ from aibviz.figures.spec import Spec
 from aibviz.inference.chains import last
 from aibviz.studies.scenarios import Dataset, Scenario
 from aibviz.ui import samplers
-from aibviz.ui.examples import shared
+from aibviz.ui.shared.examples import shared
 
 TITLES = {"gibbs": "Gibbs", "collapsed": "Collapsed", "auto": "Default"}
 MOVES = {"M": "M", "N": "N", "lambda": "λ", "tau": "τ", "joint": "all at once"}

@@ -8,14 +8,14 @@ import streamlit as st
 
 from aibviz.figures.samplers import autocorrelation_charts, trace_charts
 from aibviz.figures.spec import Spec
-from aibviz.ui import jobs
-from aibviz.ui.charts import mount, show_charts
-from aibviz.ui.controls import inline_choice
-from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import CHANGED, literal, show_exports, show_method
 from aibviz.ui.samplers import race as sampler_race
 from aibviz.ui.samplers.controls import PLANE, TRACED
 from aibviz.ui.samplers.race import MOVES, TITLES, Entrant, Race, Request
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.charts import mount, show_charts
+from aibviz.ui.shared.controls import inline_choice
+from aibviz.ui.shared.jobs import Job, show_progress
+from aibviz.ui.shared.results import CHANGED, literal, show_exports, show_method
 
 LEAD = "**Chains that can be trusted each fill the contours of the exact posterior.**"
 METHOD = r"""

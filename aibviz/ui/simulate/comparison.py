@@ -15,14 +15,13 @@ from aibviz.figures import fits as figures
 from aibviz.figures.fits import Shown
 from aibviz.figures.spec import Spec
 from aibviz.models.declaration import Model
-from aibviz.priors import Prior, parse_prior
+from aibviz.priors import Prior
 from aibviz.studies.reference import Reference
 from aibviz.studies.scenarios import Scenario
 from aibviz.studies.simulated import Signals, Simulated
-from aibviz.ui.examples import shared
-from aibviz.ui.snapshots import watch
-
-PUBLISHED_PRIORS = tuple(map(parse_prior, ("aib", "hs", "sb", "neg", "de(rate=1)")))
+from aibviz.ui.shared.common import PUBLISHED_PRIORS
+from aibviz.ui.shared.examples import shared
+from aibviz.ui.shared.snapshots import watch
 
 
 @dataclass(frozen=True)

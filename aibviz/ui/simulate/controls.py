@@ -8,10 +8,11 @@ import streamlit as st
 from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.simulated import Signals
-from aibviz.ui.controls import control, read, write
 from aibviz.ui.priors.selection import current_prior
-from aibviz.ui.results import literal
-from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
+from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.controls import control, read, write
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.simulate.comparison import EXAMPLE, Request
 from aibviz.ui.simulate.views import EXTRA_VIEWS
 
@@ -22,7 +23,6 @@ MODEL = Choice(
     "The kind of data to simulate. Choosing one runs it.",
     {name: kind.model.title for name, kind in SCENARIOS.items()},
 )
-SEED = Integer("seed", "Seed", EXAMPLE.seed, "A seed repeats the data and the draws.", 0, 10**9)
 PRIORS = PriorList(
     "priors",
     "Priors to compare",

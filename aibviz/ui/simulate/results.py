@@ -1,22 +1,20 @@
 """What the Simulate page shows of a run: its state, one view of the result, and its exports."""
 
-from collections.abc import Sequence
 from typing import cast
 
 import streamlit as st
 
-from aibviz.figures.fits import Shown, traces
-from aibviz.ui import jobs
-from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import choose_view, control
-from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import CHANGED, literal, show_exports, show_method, show_notes
-from aibviz.ui.settings import Choice
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import choose_view
+from aibviz.ui.shared.convergence import show_convergence
+from aibviz.ui.shared.jobs import Job, show_progress
+from aibviz.ui.shared.results import CHANGED, literal, show_exports, show_method, show_notes
+from aibviz.ui.shared.snapshots import left_out
 from aibviz.ui.simulate import comparison
 from aibviz.ui.simulate.comparison import Comparison, Request
 from aibviz.ui.simulate.controls import VIEW, VIEWS
 from aibviz.ui.simulate.views import EXTRA_VIEWS
-from aibviz.ui.snapshots import left_out
 
 LEADS = {
     "overview": "A good prior flattens the noise to zero and leaves the signals on the diagonal.",
@@ -115,15 +113,3 @@ def _show_state(job: Job[Comparison], request: Request) -> None:
         st.markdown(f":red[**Not converged:**] {literal(unsettled)}. See Convergence.")
     else:
         st.markdown(":green[**Converged.**] Every prior passes the checks.")
-
-
-def show_convergence(fits: Sequence[Shown], complete: bool) -> None:
-    """One fit's traces and verdict. Until the fits are `complete`, a link may name one to come."""
-    by_spec = {shown.fit.prior.spec: shown.fit for shown in fits}
-    labels = {shown.fit.prior.spec: shown.label for shown in fits}
-    whose = Choice("of", "Chains of", next(iter(labels)), "The prior whose traces to show.", labels)
-    choice, verdict = st.columns([1, 2], vertical_alignment="bottom")
-    with choice:
-        fit = by_spec[control(whose, quiet=not complete)]
-    verdict.markdown(literal(" ".join([fit.verdict, *fit.notes])))
-    show_charts(traces(fit), "traces", height=235)

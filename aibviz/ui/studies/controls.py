@@ -14,8 +14,9 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
 from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
-from aibviz.ui import jobs
-from aibviz.ui.controls import (
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.controls import (
     control,
     open_page,
     read,
@@ -24,9 +25,17 @@ from aibviz.ui.controls import (
     set_query,
     stop_button,
 )
-from aibviz.ui.results import showing_errors
-from aibviz.ui.settings import SEPARATOR, Choice, Choices, Integer, Number, Query, Setting, encode
-from aibviz.ui.simulate.controls import SEED
+from aibviz.ui.shared.results import showing_errors
+from aibviz.ui.shared.settings import (
+    SEPARATOR,
+    Choice,
+    Choices,
+    Integer,
+    Number,
+    Query,
+    Setting,
+    encode,
+)
 from aibviz.ui.studies.runs import Request, run, saved_result
 
 MOST_FITS, MOST_GROWTH = 60_000, 10

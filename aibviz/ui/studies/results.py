@@ -11,12 +11,19 @@ import streamlit as st
 from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
 from aibviz.studies.summaries import problems
-from aibviz.ui import jobs
-from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import choose_view, inline_choice
-from aibviz.ui.jobs import Job, show_progress
-from aibviz.ui.results import CHANGED, literal, offer_csv, show_exports, show_method, show_notes
-from aibviz.ui.settings import Choice
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import choose_view, inline_choice
+from aibviz.ui.shared.jobs import Job, show_progress
+from aibviz.ui.shared.results import (
+    CHANGED,
+    literal,
+    offer_csv,
+    show_exports,
+    show_method,
+    show_notes,
+)
+from aibviz.ui.shared.settings import Choice
 from aibviz.ui.studies.controls import VIEW
 from aibviz.ui.studies.latex import to_latex
 from aibviz.ui.studies.runs import Curves, Request, Result, saved_result, trace_curves

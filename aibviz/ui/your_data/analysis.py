@@ -18,9 +18,9 @@ from aibviz.inference.fit import Fit
 from aibviz.models.catalogue import MODELS
 from aibviz.models.declaration import Problem
 from aibviz.priors import Prior
-from aibviz.ui.examples import shared
-from aibviz.ui.simulate.comparison import PUBLISHED_PRIORS
-from aibviz.ui.snapshots import left_out, watch
+from aibviz.ui.shared.common import PUBLISHED_PRIORS
+from aibviz.ui.shared.examples import shared
+from aibviz.ui.shared.snapshots import left_out, watch
 from aibviz.ui.your_data.sources import Example, Roles, Source, Upload
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ import streamlit as st
 
 from aibviz.data.tables import MAX_COLUMNS, MAX_ROWS
 from aibviz.models.catalogue import MODELS
-from aibviz.ui import jobs
-from aibviz.ui.controls import control, read, run_button, stop_button
-from aibviz.ui.results import literal
-from aibviz.ui.settings import Choice, Flag, Integer, Number, PriorList, Setting
-from aibviz.ui.simulate.comparison import PUBLISHED_PRIORS
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.common import PUBLISHED_PRIORS
+from aibviz.ui.shared.controls import control, read, run_button, stop_button
+from aibviz.ui.shared.reading import choose_reading
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.your_data import analysis as data_analysis
 from aibviz.ui.your_data.analysis import LENGTHS, Request
 from aibviz.ui.your_data.desk import Desk, file_box, paste_box, receipts
 from aibviz.ui.your_data.form import Widgets
-from aibviz.ui.your_data.reading import choose_reading
 from aibviz.ui.your_data.sources import EXAMPLES, OPENING, Example, Roles
 
 OWN = "own"

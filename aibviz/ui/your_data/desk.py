@@ -12,7 +12,7 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from aibviz.ui.jobs import Job
+from aibviz.ui.shared.jobs import Job
 from aibviz.ui.your_data.analysis import Analysis, Request
 from aibviz.ui.your_data.sources import Source, Upload
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from aibviz.ui import jobs
-from aibviz.ui.controls import choose_view
-from aibviz.ui.results import (
+from aibviz.ui.shared import jobs
+from aibviz.ui.shared.controls import choose_view
+from aibviz.ui.shared.results import (
     CHANGED,
     literal,
     offer_csv,
@@ -16,7 +16,7 @@ from aibviz.ui.results import (
     show_notes,
     showing_errors,
 )
-from aibviz.ui.settings import Choice
+from aibviz.ui.shared.settings import Choice
 from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.desk import Desk, file_box
 from aibviz.ui.your_data.views import VIEWS

@@ -13,9 +13,9 @@ from aibviz.figures import regression as figures
 from aibviz.figures.regression import Rival, Weighed
 from aibviz.figures.style import GREY, SYMBOLS, Style
 from aibviz.inference.selection.rules import RULES
-from aibviz.ui.charts import show_charts
-from aibviz.ui.controls import control, set_query
-from aibviz.ui.settings import Choice, Number
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import control, set_query
+from aibviz.ui.shared.settings import Choice, Number
 from aibviz.ui.your_data.analysis import Analysis
 
 MOST_LISTED = 40

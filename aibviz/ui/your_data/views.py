@@ -9,9 +9,9 @@ import streamlit as st
 from aibviz.figures import covariance
 from aibviz.figures import fits as fit_figures
 from aibviz.figures import regression as figures
-from aibviz.ui.charts import show_charts
-from aibviz.ui.results import literal
-from aibviz.ui.simulate.results import show_convergence
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.convergence import show_convergence
+from aibviz.ui.shared.results import literal
 from aibviz.ui.your_data import selection
 from aibviz.ui.your_data.analysis import Analysis, Request
 from aibviz.ui.your_data.sources import Example

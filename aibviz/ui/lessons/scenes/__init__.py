@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from aibviz.figures.spec import Spec
-from aibviz.ui.boards import LegendEntry
-from aibviz.ui.settings import Setting
+from aibviz.ui.shared.boards import LegendEntry
+from aibviz.ui.shared.settings import Setting
 
 Texts = Mapping[str, str]
 SCENES = [module.name for module in pkgutil.iter_modules(__path__)]

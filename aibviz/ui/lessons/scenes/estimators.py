@@ -14,7 +14,7 @@ from aibviz.ui.estimators.global_rules import P
 from aibviz.ui.estimators.parts import Panel
 from aibviz.ui.estimators.rules import PRIOR, TAU
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
-from aibviz.ui.settings import Query, Setting
+from aibviz.ui.shared.settings import Query, Setting
 
 _EARLY, _LATER, _SE = baseball()[["early", "later", "se"]].to_numpy().T
 

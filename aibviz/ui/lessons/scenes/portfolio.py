@@ -7,7 +7,7 @@ from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.portfolio.controls import COST, PERIOD, PRIORS, RIVALS, SCALING
 from aibviz.ui.portfolio.report import Report
 from aibviz.ui.portfolio.runs import Request, saved_result
-from aibviz.ui.settings import Query
+from aibviz.ui.shared.settings import Query
 
 
 def _read(texts: Texts) -> Report:

@@ -6,7 +6,7 @@ from typing import Any
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.selection import SETTINGS, A, B, M, N, Selection, read_selection, settings_of
-from aibviz.ui.settings import Query, Setting
+from aibviz.ui.shared.settings import Query, Setting
 
 
 def _settings(texts: Texts) -> list[Setting[Any]]:

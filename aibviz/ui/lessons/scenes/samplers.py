@@ -8,8 +8,8 @@ from aibviz.studies.scenarios import Scenario
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.samplers import controls
 from aibviz.ui.samplers.race import TITLES, Entrant, Race, Request, run
-from aibviz.ui.settings import Query
-from aibviz.ui.simulate.controls import SEED
+from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.settings import Query
 
 
 def _read(texts: Texts) -> Request:

@@ -6,9 +6,10 @@ from aibviz.inference.fit import Fit
 from aibviz.priors import parse_prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
-from aibviz.ui.settings import Query
+from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.settings import Query
 from aibviz.ui.simulate.comparison import Comparison, Request, run
-from aibviz.ui.simulate.controls import FIX_TAU, MODEL, PRIORS, SEED, TAU
+from aibviz.ui.simulate.controls import FIX_TAU, MODEL, PRIORS, TAU
 
 
 def _read(texts: Texts) -> Request:

@@ -9,7 +9,7 @@ import pandas as pd
 from aibviz.studies.saved import saved_table
 from aibviz.studies.summaries import paired
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
-from aibviz.ui.settings import Choice, Query, Setting
+from aibviz.ui.shared.settings import Choice, Query, Setting
 from aibviz.ui.studies.controls import STUDY, VIEW
 from aibviz.ui.studies.runs import Result, saved_result
 from aibviz.ui.studies.views import TABS

@@ -12,9 +12,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.priors import CATALOGUE, Prior, get_prior
-from aibviz.ui.jobs import Job
-from aibviz.ui.results import literal, show_notes
-from aibviz.ui.settings import (
+from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.results import literal, show_notes
+from aibviz.ui.shared.settings import (
     SEPARATOR,
     Choice,
     Choices,

@@ -11,10 +11,10 @@ from typing import NotRequired, TypedDict
 import streamlit as st
 
 from aibviz.figures.spec import Spec
-from aibviz.ui.charts import mount
-from aibviz.ui.controls import set_query
-from aibviz.ui.results import show_notes
-from aibviz.ui.settings import Integer, Number
+from aibviz.ui.shared.charts import mount
+from aibviz.ui.shared.controls import set_query
+from aibviz.ui.shared.results import show_notes
+from aibviz.ui.shared.settings import Integer, Number
 
 
 class Slider(TypedDict):

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from aibviz.ui.turns import PAGES, QUEUE
+from aibviz.ui.shared.turns import PAGES, QUEUE
 
 Snapshot = TypeVar("Snapshot")
 _PATIENCE_SECONDS = 0.05

@@ -1,0 +1,1 @@
+"""What the pages share: settings, boards, the frame of a running page, and uploads."""

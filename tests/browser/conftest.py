@@ -1,7 +1,7 @@
 """Browser tests drive the real server on loopback with the system's Chromium.
 
 CHROMIUM names the browser if it is not on the path. AIBVIZ_COMMAND names an installed `aibviz`
-to test in place of the checkout.
+to test in place of the checkout. AIBVIZ_PATIENCE shortens the waits, for writing a test.
 """
 
 import http.client
@@ -16,7 +16,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 420  # seconds; a cold numba cache compiles first, while other tests hold the cores
+# In seconds. A cold numba cache compiles first, while other tests hold the cores.
+PATIENCE = int(os.environ.get("AIBVIZ_PATIENCE", 420))
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = [
     "--disable-gpu",

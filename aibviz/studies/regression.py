@@ -134,6 +134,9 @@ class RotatedScenario(RegressionScenario):
         super().__post_init__()
         checks.integer("p", self.p, self.n)
 
+    def _chance_of_none_chosen(self) -> float:
+        return (1 - self.percent / 100) ** (self.n - 1)
+
     def simulate(self, seed: int | np.random.Generator = 0) -> RegressionData:
         rng = generator(seed)
         U, d, _ = np.linalg.svd(self._predictors(rng) / 2**0.5, full_matrices=False)

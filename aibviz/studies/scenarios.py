@@ -110,6 +110,9 @@ class Scenario(Signals):
         """How many means are signals: the nearest whole number, halves rounding up."""
         return math.floor(self.p * self.percent / 100 + 0.5)
 
+    def _chance_of_none_chosen(self) -> float:
+        return float(self.signals == 0)
+
     def simulate(self, seed: int | np.random.Generator = 0) -> Dataset:
         """One data set. A seed gives the same noise whatever the size and share of the signals."""
         rng = generator(seed)

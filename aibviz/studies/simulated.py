@@ -130,6 +130,14 @@ class Signals(ABC):
     def label(self) -> str:
         return f"{self.percent:g}% signals of size {self.signal:g}"
 
+    @property
+    def no_signal_chance(self) -> float:
+        """The probability that every true value of a data set is zero."""
+        return 1.0 if self.signal == 0 else self._chance_of_none_chosen()
+
+    def _chance_of_none_chosen(self) -> float:
+        return (1 - self.percent / 100) ** self.p
+
     def check(self, method: Method) -> None:
         """Refuse a method that cannot work on these data."""
         if isinstance(method.rule, Prior):

@@ -17,7 +17,7 @@ LARGEST_Y = 8
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Curve:
     """One curve. `values` and `atoms` are given τ and the observation y."""
 
     name: str
@@ -45,7 +45,7 @@ class View:
 
 
 @lru_cache(maxsize=2048)
-def curve(view: View, prior: Prior, tau: float, y: float) -> tuple[Array, Array]:
+def curve(view: Curve, prior: Prior, tau: float, y: float) -> tuple[Array, Array]:
     """The exact points of a curve. Cached, so that a drag computes only the curve that moves."""
     x, values = view.grid, view.values(prior, view.grid, tau, y)
     if view.even:
@@ -72,7 +72,7 @@ _KAPPAS = np.union1d(expit(np.linspace(-12, 12, 72)), np.linspace(0.02, 0.98, 81
 _KAPPA_AXIS = axis("κ  (0: left alone, 1: shrunk to zero)", (-0.02, 1.02))
 _OBSERVATIONS = np.linspace(0, LARGEST_Y, 65)
 
-KAPPA = View(
+KAPPA = Curve(
     "kappa",
     "Density of the shrinkage factor κ",
     lambda prior, x, tau, y: prior.kappa_pdf(x, tau),
@@ -84,7 +84,7 @@ KAPPA = View(
     atoms=lambda prior, tau, y: [(expit(-u - 2 * math.log(tau)), w) for u, w in prior.atoms],
     needs_lambda=True,
 )
-THETA = View(
+THETA = Curve(
     "theta",
     "Density of θ",
     lambda prior, x, tau, y: prior.theta_pdf(x, tau),
@@ -96,7 +96,7 @@ THETA = View(
     atoms=lambda prior, tau, y: _at_zero(prior, prior.zero_mass),
     even=True,
 )
-TAILS = View(
+TAILS = Curve(
     "tails",
     "Tails of θ, on log scales",
     THETA.values,
@@ -105,7 +105,7 @@ TAILS = View(
     axis("θ", (1, 100), log=True, tickvals=[1, 2, 5, 10, 20, 50, 100]),
     axis("density", (1e-8, 1), log=True, dtick=2),
 )
-RULE = View(
+RULE = Curve(
     "rule",
     "Shrinkage rule",
     lambda prior, x, tau, y: prior.posterior_mean(x, tau),
@@ -116,7 +116,7 @@ RULE = View(
     baseline=lambda y: ([0, LARGEST_Y], [0, LARGEST_Y]),
     needs_posterior=True,
 )
-LAMBDA = View(
+LAMBDA = Curve(
     "lambda",
     "Density of the local variance λ",
     lambda prior, x, tau, y: prior.lambda_pdf(x),
@@ -128,7 +128,7 @@ LAMBDA = View(
     atoms=lambda prior, tau, y: [(math.exp(u), weight) for u, weight in prior.atoms],
     needs_lambda=True,
 )
-PENALTY = View(
+PENALTY = Curve(
     "penalty",
     "Penalty",
     lambda prior, x, tau, y: -prior.theta_logpdf(x, tau),
@@ -140,7 +140,7 @@ PENALTY = View(
     sinks=True,
     even=True,
 )
-INFLUENCE = View(
+INFLUENCE = Curve(
     "influence",
     "Influence: how much is shrunk away",
     lambda prior, x, tau, y: x - prior.posterior_mean(x, tau),
@@ -150,7 +150,7 @@ INFLUENCE = View(
     axis("y − E[θ | y]", (0, 4), dtick=1),
     needs_posterior=True,
 )
-POSTERIOR_THETA = View(
+POSTERIOR_THETA = Curve(
     "posterior_theta",
     "Posterior of θ",
     lambda prior, x, tau, y: prior.posterior_theta_pdf(x, y, tau),
@@ -165,7 +165,7 @@ POSTERIOR_THETA = View(
     baseline=lambda y: ([y, y], [0, 1]),
     needs_posterior=True,
 )
-POSTERIOR_KAPPA = View(
+POSTERIOR_KAPPA = Curve(
     "posterior_kappa",
     "Posterior of κ",
     lambda prior, x, tau, y: prior.posterior_kappa_pdf(x, y, tau),

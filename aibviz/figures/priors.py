@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from aibviz.arrays import Array
-from aibviz.figures.prior_views import View, curve
+from aibviz.figures.prior_views import Curve, curve
 from aibviz.figures.spec import Spec, array, axis, figure, line, plain, points
 from aibviz.figures.style import BASELINE, INK, PAPER, Style, prior_labels, prior_styles
 from aibviz.priors import Prior
@@ -40,7 +40,7 @@ def remarks(texts: Iterable[str | None]) -> list[Spec]:
     return [place | {"text": text, "bgcolor": PAPER, "font": {"size": 13}}] if text else []
 
 
-def curves_chart(view: View, priors: Sequence[Prior], tau: float, y: float = 0.0) -> Spec:
+def curves_chart(view: Curve, priors: Sequence[Prior], tau: float, y: float = 0.0) -> Spec:
     """One view. A pole leaves the chart at an arrow marked ∞, and an atom is a stem."""
     traces = [line(*view.baseline(y), "No shrinkage", BASELINE)] if view.baseline else []
     for prior, label, style in layers(priors):
@@ -102,12 +102,12 @@ def _diagonal_reach(prior: Prior, tau: float) -> Array:
     return np.interp(depth, rising, JOINT_SIZES)
 
 
-def _height(view: View, share: float) -> float:
+def _height(view: Curve, share: float) -> float:
     bottom, top = view.y["range"]
     return float(bottom + share * (top - bottom))
 
 
-def _stem(view: View, place: float, mass: float, label: str, style: Style) -> Spec:
+def _stem(view: Curve, place: float, mass: float, label: str, style: Style) -> Spec:
     """An atom, as tall as its mass. One beyond the axis stands at the edge and says where it is."""
     left, right = view.x["range"]
     x = min(place, view.grid[-1]) if place > right else place
@@ -128,7 +128,7 @@ def _stem(view: View, place: float, mass: float, label: str, style: Style) -> Sp
     )
 
 
-def _pole_arrows(view: View, poles: list[float], style: Style) -> Spec:
+def _pole_arrows(view: Curve, poles: list[float], style: Style) -> Spec:
     return points(
         poles,
         [_height(view, 0.05 if view.sinks else 0.97)] * len(poles),

@@ -6,11 +6,11 @@ import pytest
 
 from aibviz.figures import prior_views
 from aibviz.figures.prior_map import map_chart
-from aibviz.figures.prior_views import KAPPA, POSTERIOR_KAPPA, POSTERIOR_THETA, RULE, THETA, View
+from aibviz.figures.prior_views import KAPPA, POSTERIOR_KAPPA, POSTERIOR_THETA, RULE, THETA, Curve
 from aibviz.figures.priors import curves_chart, joint_chart
 from aibviz.priors import CATALOGUE, get_prior, parse_prior
 
-VIEWS = [view for view in vars(prior_views).values() if isinstance(view, View)]
+VIEWS = [view for view in vars(prior_views).values() if isinstance(view, Curve)]
 
 
 def numbers(packed):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class View(NamedTuple):
+class EstimatorView(NamedTuple):
     title: str
     lead: str
     method: str
@@ -25,7 +25,7 @@ class View(NamedTuple):
 
 
 VIEWS = {
-    name: View(title, module.LEAD, module.METHOD, module.show)
+    name: EstimatorView(title, module.LEAD, module.METHOD, module.show)
     for name, title, module in (
         ("rules", "Rules and penalties", estimator_rules),
         ("stein", "James-Stein", estimator_global),
@@ -40,7 +40,7 @@ FIGURES = {
 }
 
 
-def read_view(texts: Mapping[str, str]) -> tuple[View, Shown]:
+def read_view(texts: Mapping[str, str]) -> tuple[EstimatorView, Shown]:
     """The view that a query selects, and what it shows."""
     query = Query(texts)
     view = VIEWS[query[VIEW]]

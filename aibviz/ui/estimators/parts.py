@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from aibviz.figures.estimators import Chart
 from aibviz.priors.parameters import Declared
-from aibviz.ui.priors.selection import Learnable, changed, declared_setting
 from aibviz.ui.shared.boards import Button, Slider, slider
+from aibviz.ui.shared.parameters import Learnable, changed, declared_setting
 from aibviz.ui.shared.settings import Choice, Choices, Flag, Integer, Number, Query, Setting, encode
 
 if TYPE_CHECKING:

@@ -8,13 +8,11 @@ from aibviz.priors import CATALOGUE, Prior, get_prior
 from aibviz.ui.priors.panels import PANELS
 from aibviz.ui.priors.selection import (
     PINS,
-    PRIOR,
     SETTINGS,
     TAU,
     VIEW,
     A,
     B,
-    Learnable,
     M,
     N,
     Selection,
@@ -24,6 +22,8 @@ from aibviz.ui.priors.selection import (
     settings_of,
 )
 from aibviz.ui.shared.boards import Button, Frame, Handle, LegendEntry, Slider, slider
+from aibviz.ui.shared.explored import PRIOR
+from aibviz.ui.shared.parameters import Learnable
 from aibviz.ui.shared.settings import Choice, Number, Query
 
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from aibviz.figures import prior_views as views
 from aibviz.figures.prior_belief import histogram, nonzeros_chart
-from aibviz.figures.prior_views import View, curve
+from aibviz.figures.prior_views import Curve, curve
 from aibviz.figures.priors import JOINT_SIZES, curves_chart, joint_chart, joint_quadrant
 from aibviz.figures.spec import Spec
 from aibviz.priors import Prior, belief
@@ -56,7 +56,7 @@ class Panel(ABC):
 
 @dataclass(frozen=True)
 class Curves(Panel):
-    shown: tuple[View, ...]
+    shown: tuple[Curve, ...]
     joint: bool = False
 
     imports = "import numpy as np\nimport aibviz"
@@ -85,7 +85,7 @@ class Curves(Panel):
             yield f"x = np.geomspace({JOINT_SIZES[0]:g}, {JOINT_SIZES[-1]:g}, 32)"
             yield 'curves[prior.spec, "joint"] = x, prior.joint_logpdf(x, x, tau)'
 
-    def _views(self, prior: Prior) -> list[View]:
+    def _views(self, prior: Prior) -> list[Curve]:
         return [view for view in self.shown if not view.obstacle(prior)]
 
 

@@ -4,21 +4,18 @@ The query holds `prior`, `pins`, `tau`, `view` and the settings of the views. A 
 own parameter, such as `a` or `M`, which is folded into `prior`.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from aibviz.figures.prior_views import LARGEST_Y
-from aibviz.priors import Parameter, Prior, get_prior
+from aibviz.priors import Prior, get_prior
 from aibviz.priors.families import InvertedBetaFamily
-from aibviz.priors.parameters import Declared
-from aibviz.ui.shared.boards import Button
-from aibviz.ui.shared.controls import remembered
+from aibviz.ui.shared.explored import PRIOR
+from aibviz.ui.shared.parameters import changed, declared_setting
 from aibviz.ui.shared.settings import (
     Choice,
     Integer,
     Number,
-    OnePrior,
     PriorList,
     Query,
     Setting,
@@ -27,64 +24,6 @@ from aibviz.ui.shared.settings import (
 
 _PAGE_NAMES = ("prior", "pins", "tau", "view", "y", "p", "n", "signals")
 _PREFIX = "prior."
-
-D = TypeVar("D", bound=Declared)
-
-LEARNED = "learned"
-
-
-@dataclass(frozen=True)
-class Learnable(Setting[Any]):
-    """A number that is learned (None) unless it is given, or is one of `words`."""
-
-    number: Number  # its default is the value at which a button fixes it
-    words: tuple[str, ...]
-
-    def parse(self, text: str) -> float | str | None:
-        if text == LEARNED:
-            return None
-        return text if text in self.words else self.number.parse(text)
-
-    def format(self, value: float | str | None) -> str:
-        return self.number.format(value) if isinstance(value, float) else value or LEARNED
-
-    def nearest(self, text: str) -> float:
-        return self.number.nearest(text)
-
-    def buttons(self, value: float | str | None) -> list[Button]:
-        """Each is a switch: released, the parameter is learned."""
-        ways = [(f"Fix {self.label}", self.format(self.number.default), isinstance(value, float))]
-        ways += [(f"{self.label} from {word}", word, value == word) for word in self.words]
-        return [
-            Button(
-                label=label,
-                help=f"Otherwise a fit learns it. {self.help}",
-                patch={self.name: LEARNED if pressed else text},
-                pressed=pressed,
-            )
-            for label, text, pressed in ways
-        ]
-
-
-def declared_setting(name: str, parameter: Parameter) -> Setting[Any]:
-    """The URL setting for a prior's declared parameter."""
-    if parameter.choices:
-        options = {choice: choice for choice in parameter.choices}
-        return Choice(name, parameter.label, str(parameter.default), parameter.help, options)
-    learned = parameter.default is None
-    number = Number(
-        name,
-        parameter.label,
-        float((parameter.usual or parameter.slider[0]) if learned else parameter.default),
-        parameter.help,
-        parameter.low,
-        parameter.high,
-        log=parameter.log,
-        slider=parameter.slider,
-    )
-    if learned:
-        return Learnable(name, parameter.label, None, parameter.help, number, parameter.words)
-    return number
 
 
 def settings_of(prior: Prior) -> list[Setting[Any]]:
@@ -100,16 +39,6 @@ def parameter_of(setting: Setting[Any]) -> str:
     return setting.name.removeprefix(_PREFIX)
 
 
-def changed(declared: D, values: Mapping[str, Any], query: Query) -> D:
-    """With these values or, if they do not go together, as it was and with a note."""
-    try:
-        return replace(declared, **values)
-    except ValueError as error:
-        query.notes.append(f"{error}. Using {declared.label}.")
-        return declared
-
-
-PRIOR = OnePrior("prior", "The prior", get_prior("ib"), "The prior that the sliders move.")
 PINS = PriorList("pins", "The pinned list", (get_prior("de"),), "Priors to compare.", most=5)
 TAU = Number(
     "tau", "τ", 1.0, "Global scale: smaller shrinks everything more.", 1e-6, 1e3, True, (0.01, 100)
@@ -189,12 +118,6 @@ def read_selection(query: Query) -> Selection:
         moved = {parameter_of(it): query[it] for it in settings_of(prior) if it in query}
         prior = changed(prior, moved, query)
     return replace(Selection(**{it.name: query[it] for it in SETTINGS}), prior=prior)
-
-
-def current_prior() -> tuple[Prior, float]:
-    """The prior and τ that this viewer last had on the Priors page."""
-    selection = read_selection(Query(remembered("priors")))
-    return selection.prior, selection.tau
 
 
 def is_linked(prior: Prior) -> bool:

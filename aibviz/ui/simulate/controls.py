@@ -8,9 +8,9 @@ import streamlit as st
 from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.simulated import Signals
-from aibviz.ui.priors.selection import current_prior
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control, read, write
+from aibviz.ui.shared.explored import explored_prior
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.simulate.comparison import EXAMPLE, Request
@@ -135,7 +135,7 @@ def _presets(kind: type[Signals]) -> None:
 
 
 def _priors() -> None:
-    explored, _ = current_prior()
+    explored = explored_prior()
     chosen = control(PRIORS, offer=[explored])
     st.button(
         "Add the Priors page’s prior",

@@ -1,3 +1,4 @@
+from .baselines import Selectors as Selectors
 from .baselines import baseline_table as baseline_table
 from .baselines import selecting_baselines as selecting_baselines
 from .baselines import stream_baselines as stream_baselines
@@ -14,3 +15,4 @@ from .tables import draws_table as draws_table
 from .tables import selection_note as selection_note
 from .tables import summary_table as summary_table
 from .tables import truth_table as truth_table
+from .tables import with_level as with_level

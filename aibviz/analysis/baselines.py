@@ -1,7 +1,7 @@
 """What a regression's baselines select, to set beside what the priors do."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -11,28 +11,40 @@ from aibviz.inference.threads import one_blas_thread
 from aibviz.models.declaration import Problem
 
 
+@dataclass(frozen=True)
+class Selectors:
+    """The baselines that have been tried, by title."""
+
+    fits: Mapping[str, LinearFit] = field(default_factory=dict)  # of those that select
+    missing: Mapping[str, str] = field(default_factory=dict)  # why one selects nothing here
+
+
 def selecting_baselines(problem: Problem, seed: int = 0) -> dict[str, LinearFit]:
     """By title, the fit of each baseline that selects predictors and applies to these data."""
-    _, fits = last(stream_baselines(problem, seed))
-    return fits
+    _, selectors = last(stream_baselines(problem, seed))
+    return dict(selectors.fits)
 
 
-def stream_baselines(
-    problem: Problem, seed: int = 0
-) -> Iterator[tuple[float, dict[str, LinearFit]]]:
-    """`selecting_baselines`, yielding the share done and the fits so far."""
+def stream_baselines(problem: Problem, seed: int = 0) -> Iterator[tuple[float, Selectors]]:
+    """Yield the share done, and the fits so far with the reason for each that is missing."""
     if not problem.model.predicts:
         raise ValueError(f"only a regression has baselines, and this is {problem.model.name}")
     X, y = problem.inputs
-    fits: dict[str, LinearFit] = {}
-    for index, baseline in enumerate(BASELINES.values()):
-        yield index / len(BASELINES), fits
-        # Cross-validation says why a baseline does not apply.
-        with suppress(ValueError), one_blas_thread():
-            fit = baseline.fit(X, y, seed)
-            if fit.selected is not None:
-                fits = fits | {baseline.title: fit}
-    yield 1.0, fits
+    selecting = [baseline for baseline in BASELINES.values() if baseline.selects]
+    done = Selectors()
+    for index, baseline in enumerate(selecting):
+        yield index / len(selecting), done
+        try:
+            with one_blas_thread():
+                fit = baseline.fit(X, y, seed)
+        except ValueError as error:
+            done = replace(done, missing={**done.missing, baseline.title: str(error)})
+            continue
+        if fit.selected is None:
+            done = replace(done, missing={**done.missing, baseline.title: fit.note})
+        else:
+            done = replace(done, fits={**done.fits, baseline.title: fit})
+    yield 1.0, done
 
 
 def baseline_table(fits: Mapping[str, LinearFit]) -> pd.DataFrame:

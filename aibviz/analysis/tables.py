@@ -12,6 +12,8 @@ from aibviz.inference.fit import Fit
 from aibviz.inference.selection.rules import RULES
 from aibviz.inference.summary import apart_from
 
+LEVEL = 0.95  # of the interval from `lower` to `upper`
+
 
 def summary_table(fit: Fit) -> pd.DataFrame:
     """`fit.summary()` with any learned covariance, and the columns `lfsr` and `selected`."""
@@ -32,7 +34,7 @@ def comparison_table(
 
     def table(fit: Fit) -> pd.DataFrame:
         more = {"unshrunk": fit.mle, "weight_kept": kept[fit], "inclusion": fit.inclusion}
-        return _with_columns(summary_table(fit), **more).assign(converged=fit.converged)
+        return with_level(_with_columns(summary_table(fit), **more).assign(converged=fit.converged))
 
     return by_prior(fits, table)
 
@@ -43,7 +45,7 @@ def truth_table(fits: Sequence[Fit], truth: Array, **estimates: Array) -> pd.Dat
     def table(fit: Fit) -> pd.DataFrame:
         summary = _with_columns(_parameters(fit), inclusion=fit.inclusion)
         whole = _with_columns(summary, truth=truth, **estimates)
-        return whole[["truth", *estimates, *summary.columns]]
+        return with_level(whole[["truth", *estimates, *summary.columns]])
 
     return by_prior(fits, table)
 
@@ -81,6 +83,11 @@ def by_prior(fits: Sequence[Fit], table: Callable[[Fit], pd.DataFrame]) -> pd.Da
     return stacked.rename_axis([*apart_from(stacked.columns, ["prior"]), *tables[0].index.names])
 
 
+def with_level(table: pd.DataFrame) -> pd.DataFrame:
+    """A file must say what its `lower` and `upper` are the ends of."""
+    return table.assign(interval_level=LEVEL)
+
+
 def selection_note(fit: Fit) -> str:
     """How many are selected, and by what rule."""
     if fit.default_rule == "sign":
@@ -116,9 +123,9 @@ def _with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
 def _parameters(fit: Fit) -> pd.DataFrame:
     """The summary, then a row for each standard deviation and correlation if it has them."""
     if "correlation" not in fit.draws:
-        return fit.summary()
+        return fit.summary(LEVEL)
     names = fit.names
-    parts = [fit.summary(), _rows(fit.draws["sd"], [f"sd[{name}]" for name in names])]
+    parts = [fit.summary(LEVEL), _rows(fit.draws["sd"], [f"sd[{name}]" for name in names])]
     for i in range(1, len(names)):
         pairs = [f"correlation[{name}, {names[i]}]" for name in names[:i]]
         parts.append(_rows(fit.draws["correlation"][:, :, i, :i], pairs))
@@ -126,6 +133,6 @@ def _parameters(fit: Fit) -> pd.DataFrame:
 
 
 def _rows(draws: Array, labels: list[str]) -> pd.DataFrame:
-    median, lower, upper = np.quantile(draws, [0.5, 0.025, 0.975], axis=(0, 1))
+    median, lower, upper = np.quantile(draws, [0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=(0, 1))
     moments = {"mean": draws.mean(axis=(0, 1)), "sd": draws.std(axis=(0, 1))}
     return pd.DataFrame(moments | {"median": median, "lower": lower, "upper": upper}, labels)

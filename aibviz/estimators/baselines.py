@@ -17,6 +17,7 @@ __all__ = ["BASELINES", "Baseline", "LinearFit", "get_baseline"]
 class Baseline:
     title: str
     method: Callable[[Standardised, int], LinearFit]
+    selects: bool = True  # whether it can leave predictors out
 
     def fit(self, X: ArrayLike, y: ArrayLike, seed: int = 0) -> LinearFit:
         """`seed` deals the tuning folds. A ValueError says why the method does not apply."""
@@ -29,8 +30,8 @@ def _tuned(method: str, data: Standardised, seed: int) -> LinearFit:
 
 
 BASELINES = {
-    "least-squares": Baseline("Least squares", least_squares),
-    "ridge": Baseline("Ridge", partial(_tuned, "ridge")),
+    "least-squares": Baseline("Least squares", least_squares, selects=False),
+    "ridge": Baseline("Ridge", partial(_tuned, "ridge"), selects=False),
     "lasso": Baseline("Lasso", partial(_tuned, "lasso")),
     "elastic-net": Baseline("Elastic net", partial(_tuned, "elastic_net")),
     "forward": Baseline("Forward stepwise", stepwise.forward),

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from aibviz.arrays import Array, Indices
 from aibviz.figures import spec
-from aibviz.figures.fits import Shown, interval_traces
-from aibviz.figures.regression import short_name
+from aibviz.figures.fits import LEVEL, TAILS, Shown, interval_traces, named_axis, short_name
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import MLE, TRUTH
 
@@ -34,15 +33,13 @@ def spread(fits: Sequence[Shown], Y: ArrayLike, truth: Array | None = None) -> l
         for (name, style, _), value in zip(known, values, strict=True):
             traces.append(spec.points(places, value[at], name, style, 10))
         ticks = [" &amp;<br>".join(names[i] for i in which) for which in zip(*at, strict=True)]
-        x = spec.axis(of, tickvals=places.tolist(), ticktext=ticks, showgrid=False, zeroline=False)
-        small = {"size": 12}
         return spec.figure(
-            f"{title}s with 90% intervals",
+            f"{title}s with {LEVEL:.0%} intervals",
             traces,
-            x | {"tickfont": small},
+            named_axis(of, ticks),
             spec.axis(title),
             showlegend=key == "sd",
-            legend={"font": small},
+            legend={"font": {"size": 12}},
         )
 
     p = len(names)
@@ -61,5 +58,5 @@ def spread(fits: Sequence[Shown], Y: ArrayLike, truth: Array | None = None) -> l
 
 def _about(shown: Shown, draws: Array) -> Shown:
     """The fit, showing these draws in place of θ's."""
-    interval = np.quantile(draws, [0.05, 0.95], axis=(0, 1))
+    interval = np.quantile(draws, TAILS, axis=(0, 1))
     return replace(shown, mean=draws.mean(axis=(0, 1)), interval=interval)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aibviz.analysis.tables import LEVEL
 from aibviz.arrays import Array, Indices
 from aibviz.figures import spec
 from aibviz.figures.boxes import Box, log_boxes
@@ -18,6 +19,7 @@ from aibviz.studies.reference import OBSERVED_MEANS, Reference
 
 MOST_POINTS = 500
 MOST_INTERVALS = 20
+TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +29,14 @@ class Shown:
     fit: Fit
     style: Style
     mean: Array
-    interval: Array  # (2, p): the ends of an interval for theta; `of` gives the 90% one
+    interval: Array  # (2, p): the ends of the interval for theta
     log_lambda: Array | None  # (p,) posterior medians, if the prior has local variances
     label: str
 
     @classmethod
     def of(cls, fit: Fit, style: Style, label: str | None = None) -> "Shown":
         draws = fit.sample(int(np.clip(2_000_000 // len(fit.mean), 200, 1000)))
-        interval = np.quantile(draws["theta"], [0.05, 0.95], axis=0)
+        interval = interval_of(fit, draws["theta"])
         medians = np.median(draws["log_lambda"], axis=0) if "log_lambda" in draws else None
         return cls(fit, style, fit.mean, interval, medians, label or fit.prior.label)
 
@@ -43,6 +45,14 @@ class Shown:
         """The short name, such as `DE (rate 1)`."""
         prior = self.fit.prior
         return self.label.replace(prior.title, prior.name.upper(), 1)
+
+
+def interval_of(fit: Fit, some: Array) -> Array:
+    """A finished fit's intervals are those of its summary. Until then `some` draws will do."""
+    if fit.progress < 1:
+        return np.quantile(some, TAILS, axis=0)
+    moments = fit.coefficients.moments(lambda draws: np.quantile(draws, TAILS, axis=(1, 2)).T)
+    return moments[:, -2:].T
 
 
 def shrinkage(
@@ -114,21 +124,36 @@ def intervals(
     truth: Array | None = None,
     reference: Reference = OBSERVED_MEANS,
 ) -> Spec:
-    """Posterior means with 90% intervals, for coefficients spread over the observed range."""
+    """Posterior means with intervals, for coefficients spread over the observed range."""
     some = _across(observed, MOST_INTERVALS)
     places = np.arange(len(some))
     traces = interval_traces(fits, some)
     traces.append(spec.points(places, observed[some], reference.name, MLE, 10))
     if truth is not None:
         traces.append(spec.points(places, truth[some], "Truth", TRUTH, 10))
-    names = [spec.plain(str(fits[0].fit.names[i] if fits else i)) for i in some]
-    x_axis = spec.axis(
-        f"{len(some)} of {len(observed):,} coefficients, by observed value",
-        tickvals=places.tolist(),
-        ticktext=names,
+    names = [spec.plain(short_name(fits[0].fit.names[i] if fits else i)) for i in some]
+    x_axis = named_axis(f"{len(some)} of {len(observed):,} coefficients, by observed value", names)
+    return spec.figure(f"Estimates with {LEVEL:.0%} intervals", traces, x_axis, spec.axis("θ"))
+
+
+def named_axis(title: str, labels: Sequence[str]) -> Spec:
+    """An axis with a label, already escaped, at each of 0, 1, 2 and so on."""
+    return spec.axis(
+        title,
+        (-0.5, len(labels) - 0.5),
+        tickvals=list(range(len(labels))),
+        ticktext=list(labels),
+        tickfont={"size": 12},
+        # Plotly would hide a slanted label that passes the edge, instead of making room for it.
+        ticklabeloverflow="allow",
         showgrid=False,
+        zeroline=False,
     )
-    return spec.figure("Estimates with 90% intervals", traces, x_axis, spec.axis("θ"))
+
+
+def short_name(name: object, most: int = 22) -> str:
+    text = str(name)
+    return text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}"
 
 
 def interval_traces(fits: Sequence[Shown], some: Indices) -> list[Spec]:
@@ -139,8 +164,9 @@ def interval_traces(fits: Sequence[Shown], some: Indices) -> list[Spec]:
         ends = np.vstack([shown.interval[:, some], np.full(len(some), np.nan)]).T.ravel()
         group = {"legendgroup": str(index)}
         bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
-        traces.append(bars | group | {"showlegend": False})
-        traces.append(spec.points(x, shown.mean[some], shown.name, shown.style, 6) | group)
+        traces.append(bars | group | {"showlegend": False, "hoverinfo": "skip"})
+        means = spec.points(x, shown.mean[some], shown.name, shown.style, 6, hoverinfo="y+name")
+        traces.append(means | group)
     return traces
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from aibviz.arrays import Array, Indices
 from aibviz.figures import spec
 from aibviz.figures.boxes import LEVELS
-from aibviz.figures.fits import Shown
+from aibviz.figures.fits import LEVEL, Shown, interval_of, interval_traces, named_axis, short_name
 from aibviz.figures.spec import Spec
 from aibviz.figures.style import GREY, MLE, Style, series_style, translucent
 from aibviz.inference.fit import Fit
@@ -25,7 +25,7 @@ _SMALL = {"size": 12}
 
 @dataclass(frozen=True, eq=False)
 class Weighed(Shown):
-    """A shown fit with a 95% interval, and the weight that each coefficient keeps."""
+    """A shown fit with the weight that each coefficient keeps."""
 
     kept: Array | None  # (p,) the mean of 1 - kappa, if the prior has local variances
 
@@ -33,12 +33,13 @@ class Weighed(Shown):
     def of(cls, fit: Fit, style: Style, label: str | None = None) -> Self:
         budget = 4_000_000 if fit.progress == 1 else 40_000
         draws = fit.sample(max(100, budget // len(fit.names)))
-        theta, mixture = draws["theta"], "kappa" in draws
+        mixture = "kappa" in draws
+        interval = interval_of(fit, draws["theta"])
         return cls(
             fit,
             style,
             fit.mean,
-            np.quantile(theta, [0.025, 0.975], axis=0),
+            interval,
             np.median(draws["log_lambda"], axis=0) if mixture else None,
             label or fit.prior.label,
             1 - draws["kappa"].mean(axis=0) if mixture else None,
@@ -64,8 +65,9 @@ class Coordinates:
     scales: Array | float = 1.0  # makes coefficients comparable
 
     def largest(self, fits: Sequence[Shown], most: int) -> Indices:
-        """The coefficients that any fit finds largest, largest first."""
-        sizes = np.abs([shown.mean for shown in fits] or [self.unshrunk]).max(axis=0)
+        """The coefficients that any fit finds furthest from its target, furthest first."""
+        gaps = [shown.mean - _target(shown) for shown in fits]
+        sizes = np.abs(gaps or [self.unshrunk]).max(axis=0)
         return np.argsort(-sizes * self.scales, kind="stable")[:most]
 
     def labels(self, some: Indices) -> list[str]:
@@ -73,27 +75,27 @@ class Coordinates:
 
     def axis(self, some: Indices, picked: str) -> Spec:
         title = f"{len(some)} of {len(self.names):,}: {picked}" * (len(some) < len(self.names))
-        places, limits = list(range(len(some))), (-0.5, len(some) - 0.5)
-        ticks: Spec = {"tickvals": places, "ticktext": self.labels(some), "tickfont": _SMALL}
-        return spec.axis(title, limits, showgrid=False, zeroline=False, **ticks)
+        return named_axis(title, self.labels(some))
 
 
 def coefficients(fits: Sequence[Shown], on: Coordinates) -> Spec:
-    """The largest coefficients with their intervals, beside the estimate without shrinkage."""
+    """The coefficients furthest from the target, beside the estimate without shrinkage."""
     some = on.largest(fits, MOST_NAMED)
-    traces = []
-    for index, shown in enumerate(fits):
-        x, group = _dodged(len(some), index, len(fits)), {"legendgroup": str(index)}
-        ends = _segments(*(shown.interval * on.scales)[:, some])
-        bars = spec.line(x.repeat(3), ends, shown.name, Style(shown.style.color, width=1.5))
-        traces.append(bars | group | {"showlegend": False, "hoverinfo": "skip"})
-        means = (shown.mean * on.scales)[some]
-        traces.append(spec.points(x, means, shown.name, shown.style, 6, hoverinfo="y+name") | group)
+    target = float(np.mean([_target(shown) for shown in fits])) if fits else 0.0
+    if target:
+        some = some[np.argsort(-on.unshrunk[some], kind="stable")]
+    scaled = [
+        replace(it, mean=it.mean * on.scales, interval=it.interval * on.scales) for it in fits
+    ]
+    traces = interval_traces(scaled, some)
     if fits and fits[0].fit.mle is not None:
         unshrunk = (on.unshrunk * on.scales)[some]
         traces.append(spec.points(np.arange(len(some)), unshrunk, on.reference, MLE, 10))
-    x_axis, y_axis = on.axis(some, "the largest"), spec.axis(on.quantity)
-    title = "Posterior means with 95% intervals"
+    if target:
+        traces.append(spec.line([-0.5, len(some)], [target] * 2, "Common mean", MLE))
+    x_axis = on.axis(some, "the furthest from the common mean" if target else "the largest")
+    y_axis = spec.axis(on.quantity, zeroline=not target, zerolinecolor=translucent(GREY, 0.6))
+    title = f"Posterior means with {LEVEL:.0%} intervals"
     return spec.figure(title, traces, x_axis, y_axis, showlegend=True, legend={"font": _SMALL})
 
 
@@ -221,14 +223,14 @@ def profile(fits: Sequence[Shown]) -> Spec:
     return spec.figure("Coefficients along the spectrum", traces, x, y, legend={"font": _SMALL})
 
 
+def _target(shown: Shown) -> float:
+    """What the fit shrinks toward: the posterior mean of that, if it is learned."""
+    return float(np.mean(shown.fit.hyper.get("target", shown.fit.target)))
+
+
 def _dodged(places: int, index: int, series: int) -> Array:
     return np.arange(places) + 0.7 * ((index + 0.5) / series - 0.5)
 
 
 def _segments(low: Array, high: Array) -> Array:
     return np.column_stack([low, high, np.full(len(low), np.nan)]).ravel()
-
-
-def short_name(name: object, most: int = 22) -> str:
-    text = str(name)
-    return text if len(text) <= most else f"{text[: most - 7]}…{text[-6:]}"

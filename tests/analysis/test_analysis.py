@@ -73,3 +73,19 @@ def test_means_that_share_a_name_keep_their_own_rows_and_columns():
     draws = analysis.by_prior(fits, analysis.draws_table)
     assert list(draws.columns[:3]) == list(y.index)
     assert_array_equal(draws.loc["aib"].iloc[:, 2], fits[1].draws["theta"][..., 2].ravel())
+
+
+@pytest.mark.parametrize(
+    ("rows", "reasons"),
+    [
+        (40, {"Hyper-g": "stops at 15 predictors"}),
+        (12, {"Hyper-g": "at least 18 rows", "Forward stepwise": "at least 18 rows"}),
+    ],
+)
+def test_a_baseline_that_selects_nothing_says_why(rows, reasons):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 17))).add_prefix("x")
+    problem = aibviz.get_model("regression").pose(Table(frame), response="x0")
+    *_, (_, selectors) = analysis.stream_baselines(problem)
+    assert len(selectors.fits) + len(selectors.missing) == 7
+    for title, reason in reasons.items():
+        assert reason in selectors.missing[title]

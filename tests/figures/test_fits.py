@@ -81,3 +81,12 @@ def test_charts_stay_light_and_keep_the_extremes_at_large_p():
     every = charts([fits.Shown.of(fit, prior_style("hs"))], data)
     assert len(json.dumps(every)) < 25_000
     assert unpack(every[0]["data"][-1]["x"]).max() == pytest.approx(data.mle.max())
+
+
+def test_a_finished_fits_intervals_are_those_of_its_table():
+    fit = aibviz.fit_means(DATA.y, "hs")
+    table = aibviz.analysis.comparison_table([fit])[: len(fit.names)]
+    shown = fits.Shown.of(fit, prior_style("hs"))
+    assert shown.interval.T == pytest.approx(table[["lower", "upper"]].to_numpy())
+    title = fits.intervals([shown], shown.mean)["layout"]["title"]["text"]
+    assert f"{table['interval_level'].iloc[0]:.0%}" in title

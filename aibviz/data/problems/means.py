@@ -9,7 +9,7 @@ import pandas as pd
 from aibviz import checks
 from aibviz.data.problems.columns import complete_rows
 from aibviz.data.problems.roles import MeansRoles, complete_roles
-from aibviz.data.reading import counted, quoted
+from aibviz.data.reading import counted, distinct, quoted
 from aibviz.data.tables import Table
 
 
@@ -37,7 +37,7 @@ def means_problem(
     given = MeansRoles(estimate, se, variance, statistic, log, tuple(replicates))
     roles = complete_roles(table.frame, given)
     notes = [roles.description]
-    frame = complete_rows(table.frame[roles.columns], notes)
+    frame = complete_rows(_named(table, notes)[roles.columns], notes)
     if roles.estimate is None:
         return MeansProblem(frame.T, None, tuple(notes))
     y = frame[roles.estimate]
@@ -51,6 +51,23 @@ def means_problem(
     if isinstance(roles.se, str):
         return MeansProblem(y, _positive(frame[roles.se], "standard errors"), tuple(notes))
     return MeansProblem(y, float(checks.positive_array("se", roles.se)), tuple(notes))
+
+
+def _named(table: Table, notes: list[str]) -> pd.DataFrame:
+    """Rows that the reader only numbered are named by a text column in which most cells differ.
+
+    The reader takes no labels from a column with repeats, since it may be a regression's category.
+    """
+    frame = table.frame
+    if table.options.labels is not None or not isinstance(frame.index, pd.RangeIndex):
+        return frame
+    variety = frame.select_dtypes(exclude="number").nunique()
+    if variety.empty or 2 * variety.max() <= len(frame):
+        return frame
+    column = variety.idxmax()
+    notes.append(f"Named the means by {quoted(column)}, and numbered any name that repeats.")
+    names = [f"row {row}" if pd.isna(name) else str(name) for row, name in frame[column].items()]
+    return frame.set_axis(pd.Index(distinct(names), name=column))
 
 
 def _implied_errors(y: pd.Series, statistic: pd.Series, notes: list[str]) -> pd.Series:

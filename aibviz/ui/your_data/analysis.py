@@ -199,7 +199,7 @@ def _fit(done: Analysis) -> Steps:
 
 def _select(done: Analysis) -> Steps:
     for share, selectors in analysis.stream_baselines(done.request.problem, done.request.seed):
-        yield share, replace(done, doing="Fitting the baselines", selectors=selectors)
+        yield share, replace(done, doing="Fitting the baselines", selectors=selectors.fits)
 
 
 def _validate(done: Analysis) -> Steps:

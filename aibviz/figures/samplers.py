@@ -56,6 +56,19 @@ class Chains:
     title: str
     values: Mapping[str, Array]
     warmup: int
+    planned: int  # the iterations of a whole run
+
+    @property
+    def finished(self) -> bool:
+        return self.length == self.planned
+
+    @property
+    def name(self) -> str:
+        return self.title if self.finished else f"{self.title} (partial)"
+
+    @property
+    def kept(self) -> int:
+        return max(self.length - self.warmup, 0)
 
     @property
     def length(self) -> int:
@@ -76,7 +89,7 @@ def path_charts(runs: Sequence[Chains], surface: Surface, x: str, y: str) -> lis
     for run in runs:
         pairs = zip(*(run.values[key][:, :: run.stride] for key in (x, y)), strict=True)
         paths = [_path(first, second, chain) for chain, (first, second) in enumerate(pairs)]
-        title = run.title + (f", 1 iteration in {run.stride}" if run.stride > 1 else "")
+        title = run.name + (f", 1 iteration in {run.stride}" if run.stride > 1 else "")
         charts.append(figure(title, paths + contours, across, up, showlegend=False))
     return charts
 
@@ -93,25 +106,32 @@ def trace_charts(runs: Sequence[Chains], key: str) -> list[Spec]:
         ]
         shade = {"type": "rect", "x0": 0, "x1": run.warmup, "yref": "paper", "y0": 0, "y1": 1}
         shade |= {"fillcolor": "rgba(133,139,148,0.2)", "line": {"width": 0}}
-        across = axis("Iteration" + (" (shaded: discarded)" if run.warmup else ""), (0, run.length))
-        title = f"{run.title}: trace"
+        label = "Iteration" + (" (shaded: discarded)" if run.warmup else "")
+        across = axis(label, (0, run.planned))
+        title = f"{run.name}: trace"
         charts.append(figure(title, traces, across, up, shapes=[shade], showlegend=False))
     return charts
 
 
 def autocorrelation_charts(runs: Sequence[Chains], key: str) -> list[Spec]:
     """Of each chain's kept draws. A chain that never moved counts as perfectly correlated."""
-    lags = min(run.length - run.warmup for run in runs) // 2
-    across, up = axis("Lag", (0, lags)), axis(f"Correlation of {SCALES[key].symbol}", (-0.5, 1.05))
+    lags = min(run.planned - run.warmup for run in runs) // 2
+    across = axis("Lag", (0, lags))
+    up = axis(f"Correlation of {SCALES[key].symbol}", (-0.5, 1.05))
     charts = []
     for run in runs:
-        traces = []
-        for chain, values in enumerate(run.values[key][:, run.warmup :]):
-            covariance = autocovariance(values[None])[:lags]
-            rho = covariance / covariance[0] if np.ptp(values) else np.ones(lags)
-            traces.append(line(np.arange(lags), rho, f"Chain {chain + 1}", _thin(chain)))
-        charts.append(figure(f"{run.title}: autocorrelation", traces, across, up, showlegend=False))
+        kept = run.values[key][:, run.warmup :] if run.kept > 1 else ()
+        traces = [_correlations(values, lags, chain) for chain, values in enumerate(kept)]
+        title = f"{run.name}: {'autocorrelation' if traces else 'no draws kept'}"
+        charts.append(figure(title, traces, across, up, showlegend=False))
     return charts
+
+
+def _correlations(values: Array, most_lags: int, chain: int) -> Spec:
+    lags = min(most_lags, len(values) // 2)
+    covariance = autocovariance(values[None])[:lags]
+    rho = covariance / covariance[0] if np.ptp(values) else np.ones(lags)
+    return line(np.arange(lags), rho, f"Chain {chain + 1}", _thin(chain))
 
 
 def _thin(chain: int) -> Style:

@@ -1,3 +1,6 @@
+from itertools import count
+from types import SimpleNamespace
+
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -7,7 +10,7 @@ from aibviz.figures.sampler_surface import Surface
 from aibviz.figures.samplers import MASSES, Chains, autocorrelation_charts, trace_charts
 from aibviz.figures.spec import array
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.samplers.race import Request, race
+from aibviz.ui.samplers.race import Request, race, run
 
 REQUEST = Request(Scenario(10, 5), iterations=1000, steps=(("N", 0.001),), start=(("N", 0.2),))
 
@@ -24,12 +27,12 @@ def test_each_contour_holds_its_share_of_the_default_samplers_draws(result, plan
         (surface.x, surface.y), surface.log_density.T, bounds_error=False, fill_value=-np.inf
     )(tuple(default.chains.values[key] for key in plane))
     for mass in MASSES:
-        error = np.sqrt(mass * (1 - mass) / default.effective)
+        error = np.sqrt(mass * (1 - mass) / default.score.effective)
         assert (height > surface.level(mass)).mean() == pytest.approx(mass, abs=4 * error)
 
 
 def test_the_paths_begin_at_the_start_and_only_the_default_converges(result):
-    assert [entrant.converged for entrant in result.entrants] == [False, False, True]
+    assert [entrant.score.converged for entrant in result.entrants] == [False, False, True]
     first = result.table().query("iteration == 1 and sampler != 'Default'")
     assert first.logit_N.to_numpy() == pytest.approx(np.full(8, np.log(0.25)), abs=0.01)
     assert not first.kept.any()
@@ -38,7 +41,7 @@ def test_the_paths_begin_at_the_start_and_only_the_default_converges(result):
 def test_the_code_reproduces_the_verdicts(result, capsys):
     exec(REQUEST.code, {})
     printed = capsys.readouterr().out
-    assert all(entrant.verdict in printed for entrant in result.entrants)
+    assert all(entrant.score.verdict in printed for entrant in result.entrants)
 
 
 def test_the_charts_are_valid_plotly(result):
@@ -49,8 +52,38 @@ def test_the_charts_are_valid_plotly(result):
         assert len(go.Figure(chart).data) >= 4
 
 
+def test_a_race_cut_short_keeps_the_draws_so_far_and_says_so():
+    request = Request(REQUEST.scenario, iterations=12_000)
+    gibbs = []
+    for _, snapshot in run(request):
+        if len(snapshot.entrants) == 1:
+            gibbs.append(snapshot)
+        if snapshot.entrants[1:]:
+            break
+    *partial, whole = gibbs
+    assert [it.runs[0].length for it in partial] == [2500, 5000, 6000, 8500, 11_000]
+    for it in partial:
+        [chains] = it.runs
+        assert it.entrants[0].score is None
+        assert (chains.values["N"] == whole.runs[0].values["N"][:, : chains.length]).all()
+        assert not it.table().finished.any()
+        assert it.table().kept.sum() == 4 * max(chains.length - 6000, 0)
+        charts = it.paths() + trace_charts(it.runs, "N") + autocorrelation_charts(it.runs, "N")
+        assert all("(partial)" in chart["layout"]["title"]["text"] for chart in charts)
+    assert whole.table().finished.all()
+
+
+def test_a_sampler_is_not_charged_for_the_time_between_its_steps(monkeypatch):
+    clock = SimpleNamespace(ticks=count(), waited=0)
+    clock.perf_counter = lambda: next(clock.ticks) + clock.waited
+    monkeypatch.setattr("aibviz.ui.samplers.race.time", clock)
+    for _, snapshot in run(REQUEST):  # noqa: B007
+        clock.waited += 1000
+    assert [entrant.score.seconds for entrant in snapshot.entrants] == [2, 2, 2]  # a tick a chunk
+
+
 def test_a_chain_that_never_moves_is_perfectly_correlated():
-    stuck = Chains("Stuck", dict.fromkeys(("N", "tau"), np.zeros((1, 20))), 0)
+    stuck = Chains("Stuck", dict.fromkeys(("N", "tau"), np.zeros((1, 20))), 0, 20)
     [chart] = autocorrelation_charts([stuck], "N")
     assert chart["data"][0]["y"] == array(np.ones(10))
 

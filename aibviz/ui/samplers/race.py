@@ -5,7 +5,7 @@ Nothing here imports Streamlit. `race(Request()).paths()` gives the charts for `
 
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from aibviz import models
 from aibviz.figures.samplers import FRAMES, SCALES, Chains, path_charts
 from aibviz.figures.spec import Spec
 from aibviz.inference.chains import last
+from aibviz.inference.fit import Fit
 from aibviz.studies.scenarios import Dataset, Scenario
 from aibviz.ui import samplers
 from aibviz.ui.shared.examples import shared
@@ -57,10 +58,9 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
-    """What is kept of a fit; its coefficients would take a hundred times the room."""
+class Score:
+    """How a sampler did, once it has finished."""
 
-    chains: Chains
     converged: bool
     verdict: str
     acceptance: Mapping[str, float]
@@ -69,8 +69,16 @@ class Entrant:
 
 
 @dataclass(frozen=True, eq=False)
+class Entrant:
+    """What is kept of a fit; its coefficients would take a hundred times the room."""
+
+    chains: Chains
+    score: Score | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Race:
-    posterior: "samplers.contours.Posterior"
+    posterior: "samplers.contours.Posterior | None" = None  # it comes before any entrant
     entrants: tuple[Entrant, ...] = ()
 
     @property
@@ -78,6 +86,7 @@ class Race:
         return [entrant.chains for entrant in self.entrants]
 
     def paths(self, x: str = "N", y: str = "tau") -> list[Spec]:
+        assert self.posterior is not None
         return path_charts(self.runs, self.posterior.surface(x, y), x, y)
 
     def table(self) -> pd.DataFrame:
@@ -87,6 +96,7 @@ class Race:
             chain, step = np.indices(run.values["tau"].shape).reshape(2, -1)
             columns = {"sampler": run.title, "chain": chain + 1, "iteration": step + 1}
             columns["kept"] = step >= run.warmup
+            columns["finished"] = run.finished
             for key, name in (("tau", "log_tau"), ("M", "log_M"), ("N", "logit_N")):
                 columns[name] = run.values[key].ravel()
             parts.append(pd.DataFrame(columns))
@@ -107,27 +117,46 @@ def run(request: Request, afresh: bool = False) -> Iterator[tuple[float, Race]]:
 
 
 def _steps(request: Request) -> Iterator[tuple[float, Race]]:
+    stages = 1 + len(TITLES)
+    for share, posterior in samplers.contours.stream_posterior(request.scenario, request.seed):
+        yield share / stages, Race(posterior)
     data = request.scenario.simulate(request.seed)
-    result = Race(samplers.contours.exact_posterior(request.scenario, request.seed))
-    for done, sampler in enumerate(TITLES, start=1):
-        yield done / (len(TITLES) + 1), result
-        entrant = _enter(TITLES[sampler], data, request.options(sampler))
-        result = replace(result, entrants=(*result.entrants, entrant))
-    yield 1.0, result
+    finished: tuple[Entrant, ...] = ()
+    for stage, sampler in enumerate(TITLES, start=1):
+        for entrant in _enter(TITLES[sampler], data, request.options(sampler)):
+            share = entrant.chains.length / entrant.chains.planned
+            yield (stage + share) / stages, Race(posterior, (*finished, entrant))
+        finished = (*finished, entrant)
 
 
-def _enter(title: str, data: Dataset, options: dict[str, Any]) -> Entrant:
+def _enter(title: str, data: Dataset, options: dict[str, Any]) -> Iterator[Entrant]:
+    """One sampler's chains after each chunk, with their score after the last."""
     if "sampler" in options:  # compile off the clock; the contours did so for the default
         models.means.fit_means(data.y, se=data.se, sampler=options["sampler"], warmup=0, draws=1)
-    began, parts = time.perf_counter(), []
+    warmup = options.get("warmup", 0)
+    discarded = []
+    for seconds, fit in _timed_fits(data, options):
+        parts = [*discarded, fit.hyper]
+        if fit.warming_up:  # such a fit holds its own chunk alone
+            discarded = parts
+        values = {
+            key: scale.forward(np.hstack([part[key] for part in parts]))
+            for key, scale in SCALES.items()
+        }
+        chains = Chains(title, values, warmup, warmup + options["draws"])
+        yield Entrant(chains, _score(fit, seconds) if chains.finished else None)
+
+
+def _timed_fits(data: Dataset, options: dict[str, Any]) -> Iterator[tuple[float, Fit]]:
+    """The fit so far, and its seconds. The clock stands still while the caller has the turn."""
+    seconds = 0.0
+    resumed = time.perf_counter()
     for fit in models.means.stream_means(data.y, se=data.se, **options):
-        if fit.warming_up:
-            parts.append(fit.hyper)
-    seconds = time.perf_counter() - began
-    values = {
-        key: scale.forward(np.hstack([part[key] for part in (*parts, fit.hyper)]))
-        for key, scale in SCALES.items()
-    }
-    chains = Chains(title, values, options.get("warmup", 0))
+        seconds += time.perf_counter() - resumed
+        yield seconds, fit
+        resumed = time.perf_counter()
+
+
+def _score(fit: Fit, seconds: float) -> Score:
     effective = float(fit.diagnostics.ess_bulk.min())
-    return Entrant(chains, fit.converged, fit.verdict, fit.acceptance, effective, seconds)
+    return Score(fit.converged, fit.verdict, fit.acceptance, effective, seconds)

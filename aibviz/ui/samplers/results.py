@@ -10,7 +10,7 @@ from aibviz.figures.samplers import autocorrelation_charts, trace_charts
 from aibviz.figures.spec import Spec
 from aibviz.ui.samplers import race as sampler_race
 from aibviz.ui.samplers.controls import PLANE, TRACED
-from aibviz.ui.samplers.race import MOVES, TITLES, Entrant, Race, Request
+from aibviz.ui.samplers.race import MOVES, TITLES, Entrant, Race, Request, Score
 from aibviz.ui.shared import jobs
 from aibviz.ui.shared.charts import mount, show_charts
 from aibviz.ui.shared.controls import inline_choice
@@ -65,7 +65,7 @@ def show_result(job: Job[Race], request: Request) -> None:
         return
     show_player(result.paths(x, y), "paths")
     for column, entrant in zip(st.columns(len(TITLES)), result.entrants, strict=False):
-        column.markdown(_score(entrant), help=_detail(entrant))
+        column.markdown(_score(entrant), help=entrant.score and _detail(entrant.score))
     charts = trace_charts(result.runs, traced) + autocorrelation_charts(result.runs, traced)
     show_charts(charts, "traces", columns=len(result.entrants), height=180)
 
@@ -86,26 +86,31 @@ def _show_state(job: Job[Race], request: Request) -> None:
     elif job.request != request:
         st.markdown(CHANGED)
     elif job.stopped:
-        st.markdown(":orange[**Stopped.**] Only the samplers that had finished are shown.")
+        st.markdown(":orange[**Stopped.**] These are the draws so far.")
     else:
         st.markdown(LEAD)
 
 
 def _score(entrant: Entrant) -> str:
-    speed = entrant.effective / entrant.seconds
-    rates = ", ".join(f"{MOVES[move]} {rate:.0%}" for move, rate in entrant.acceptance.items())
-    state, _, reasons = entrant.verdict.partition(":")
-    colour = "green" if entrant.converged else "red"
-    reason = (
-        reasons if entrant.converged else re.split(r";|\. ", reasons)[0] + ". Do not rely on it."
-    )
+    chains = entrant.chains
+    score = entrant.score
+    if score is None:
+        return (
+            f"{chains.title}: :orange[**Partial,**] {chains.length:,} of {chains.planned:,} "
+            "iterations. Only a whole run is timed and judged."
+        )
+    speed = score.effective / score.seconds
+    rates = ", ".join(f"{MOVES[move]} {rate:.0%}" for move, rate in score.acceptance.items())
+    state, _, reasons = score.verdict.partition(":")
+    colour = "green" if score.converged else "red"
+    reason = reasons if score.converged else re.split(r";|\. ", reasons)[0] + ". Do not rely on it."
     return (
-        f"{entrant.chains.title}: **{speed:,.0f}** effective draws a second  \n"
+        f"{chains.title}: **{speed:,.0f}** effective draws a second  \n"
         f"Accepted: {rates}  \n"
         f":{colour}[**{state}:**]{literal(reason)}"
     )
 
 
-def _detail(entrant: Entrant) -> str:
-    count = f"{entrant.effective:,.0f} effective draws in {entrant.seconds:.2f} s."
-    return literal(f"{count} {entrant.verdict}")
+def _detail(score: Score) -> str:
+    count = f"{score.effective:,.0f} effective draws in {score.seconds:.2f} s."
+    return literal(f"{count} {score.verdict}")

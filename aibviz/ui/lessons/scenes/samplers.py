@@ -7,7 +7,7 @@ from aibviz.inference.diagnostics import COLUMNS, diagnose
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.samplers import controls
-from aibviz.ui.samplers.race import TITLES, Entrant, Race, Request, run
+from aibviz.ui.samplers.race import TITLES, Entrant, Race, Request, Score, run
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.settings import Query
 
@@ -41,12 +41,18 @@ def _entrant(race: Race, sampler: str) -> Entrant:
     return dict(zip(TITLES, race.entrants, strict=True))[sampler]
 
 
+def _score(race: Race, sampler: str) -> Score:
+    score = _entrant(race, sampler).score
+    assert score is not None  # a lesson draws a race only once it has ended
+    return score
+
+
 def accepted(race: Race, sampler: str, move: str) -> float:
-    return _entrant(race, sampler).acceptance[move]
+    return _score(race, sampler).acceptance[move]
 
 
 def effective(race: Race, sampler: str) -> float:
-    return _entrant(race, sampler).effective
+    return _score(race, sampler).effective
 
 
 def kept(race: Race, sampler: str) -> int:

@@ -4,15 +4,18 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import pandas as pd
 
-from aibviz.data import cells, monthly, reading
+from aibviz.arrays import Array
+from aibviz.data import cells, codes, monthly, reading
 from aibviz.data.grids import Grid, read_grid
-from aibviz.data.reading import ReadOptions, Row, counted, distinct, quoted
+from aibviz.data.reading import ReadOptions, Row, counted, distinct, find_names, listed, quoted
+from aibviz.data.tables import blanked, code_values
 
 RISK_FREE = "RF"
 _DELIMITERS = ",;\t|"
@@ -31,21 +34,27 @@ class _Section(NamedTuple):
 
 
 def load_french(
-    portfolios_file: monthly.File, factors_file: monthly.File | None = None
+    portfolios_file: monthly.File,
+    factors_file: monthly.File | None = None,
+    *,
+    options: ReadOptions = ReadOptions(),  # noqa: B008
+    factors_options: ReadOptions = ReadOptions(),  # noqa: B008
 ) -> pd.DataFrame:
     """Monthly value-weighted returns less the risk-free rate, then the factors, in decimals.
 
     Each file is a path or bytes: CSV, zipped or not, or xlsx. Without the factors there is no
     risk-free rate, and the returns are raw. Missing returns are NaN. `attrs` holds the "vintage",
     the "notes" and, if there is one, the name of the "market" column.
+
+    options, factors_options: how to read each file, if it was edited or saved again.
     """
     notes: list[str] = []
-    returns, vintage = _read(portfolios_file, "portfolios", notes)
+    returns, vintage = _read(portfolios_file, options, "portfolios", notes)
     if factors_file is None:
         if RISK_FREE not in returns:
             notes.append("With no factors file these are raw returns, not excess returns.")
         return monthly.described(returns.drop(columns=RISK_FREE, errors="ignore"), vintage, notes)
-    factors, factors_vintage = _read(factors_file, "factors", notes)
+    factors, factors_vintage = _read(factors_file, factors_options, "factors", notes)
     if RISK_FREE in returns:
         raise ValueError("the portfolios file holds factors; give the portfolios first")
     if RISK_FREE not in factors:
@@ -73,12 +82,14 @@ def _span(frame: pd.DataFrame) -> str:
     return f"{frame.index[0]} to {frame.index[-1]}"
 
 
-def _read(file: monthly.File, kind: str, notes: list[str]) -> tuple[pd.DataFrame, str]:
+def _read(
+    file: monthly.File, options: ReadOptions, kind: str, notes: list[str]
+) -> tuple[pd.DataFrame, str]:
     """A file's monthly returns and its vintage. Messages and notes say which file they mean."""
     own: list[str] = []
     try:
-        grid, section = _find_returns(_unzipped(monthly.content_of(file)))
-        frame = monthly.in_calendar_order(_frame(section, grid), own)
+        grid, section = _find_returns(_unzipped(monthly.content_of(file)), options)
+        frame = monthly.in_calendar_order(_frame(section, grid, options, own), own)
         signed = any("%" in cell for row in section.body for cell in row.cells)
         if not signed and monthly.looks_like_percent(frame) is False:
             raise ValueError("the returns look like decimals, but the library's are in percent")
@@ -112,26 +123,35 @@ def _unzipped(content: bytes) -> bytes:
         raise ValueError(f"the archive cannot be unpacked ({error})") from None
 
 
-def _find_returns(content: bytes) -> tuple[Grid, _Section]:
+def _find_returns(content: bytes, options: ReadOptions) -> tuple[Grid, _Section]:
     # Prose would mislead a guess at the delimiter; only the right one sets the months apart.
     faults = []
-    for delimiter in _DELIMITERS:
+    delimiters = options.delimiter or _DELIMITERS
+    for delimiter in delimiters:
         try:
-            grid = read_grid(content, ReadOptions(delimiter=delimiter))
+            grid = read_grid(content, replace(options, delimiter=delimiter))
         except ValueError as error:
             faults.append(error)
             continue
         for section in _monthly_sections([_with_plain_month(row) for row in grid.rows]):
-            if not _OTHER_TABLE.search(section.title):
+            if _is_wanted(section, options.header_line):
                 return grid, section
         if grid.delimiter is None:
             break
-    if len(faults) == len(_DELIMITERS):
+    if len(faults) == len(delimiters):
         raise faults[0]
+    if options.header_line is not None:
+        raise ValueError(f"line {options.header_line} is not the header of a monthly table")
     raise ValueError(
         "there is no table of monthly value-weighted returns, with months such as 192607; "
         "take the library's monthly CSV file"
     )
+
+
+def _is_wanted(section: _Section, header_line: int | None) -> bool:
+    if header_line is None:
+        return not _OTHER_TABLE.search(section.title)
+    return section.header.line == header_line
 
 
 def _with_plain_month(row: Row) -> Row:
@@ -161,7 +181,7 @@ def _text(row: Row) -> str:
     return ", ".join(filter(None, row.cells))
 
 
-def _frame(section: _Section, grid: Grid) -> pd.DataFrame:
+def _frame(section: _Section, grid: Grid, options: ReadOptions, notes: list[str]) -> pd.DataFrame:
     names = [" ".join(name.split()) for name in section.header.cells[1:]]
     names = [RISK_FREE if name.upper() == RISK_FREE else name for name in names]
     while names and not names[-1]:  # a spreadsheet pads every row to the widest
@@ -180,9 +200,27 @@ def _frame(section: _Section, grid: Grid) -> pd.DataFrame:
     months = monthly.find_months(labels)
     if months is None:
         raise ValueError(f"{quoted(labels[0])} on line {lines[0]} is not a month such as 192607")
-    decimal = cells.find_decimal(columns, lines, grid.delimiter)
-    values = {
-        name: cells.checked_numbers(name, column, lines, decimal, monthly.MISSING_CODES)
-        for name, column in zip(distinct(names), columns, strict=True)
+    named = dict(zip(distinct(names), columns, strict=True))
+    if text := find_names(options.text_columns, named):
+        notes.append(f"Left out the text in {listed(text)}.")
+    return pd.DataFrame(_numbers(named, text, lines, grid, options), index=months)
+
+
+def _numbers(
+    columns: Mapping[str, Sequence[str]],
+    text: list[str],
+    lines: list[int],
+    grid: Grid,
+    options: ReadOptions,
+) -> dict[str, Array]:
+    missing = codes.by_column(map(str, options.missing_codes or ()), list(columns))
+    kept = {name: blanked(it, missing[name]) for name, it in columns.items() if name not in text}
+    if not kept:
+        raise ValueError("every column is named as text")
+    decimal = options.decimal or cells.find_decimal(kept.values(), lines, grid.delimiter)
+    return {
+        name: cells.checked_numbers(
+            name, column, lines, decimal, [*monthly.MISSING_CODES, *code_values(missing[name])]
+        )
+        for name, column in kept.items()
     }
-    return pd.DataFrame(values, index=months)

@@ -81,7 +81,7 @@ def read_table(content: bytes, options: ReadOptions = ReadOptions()) -> Table:  
     if not columns:
         raise ValueError("the table has row labels and nothing else; set the labels to none")
     index = pd.RangeIndex(1, len(lines) + 1, name="row") if index is None else index
-    columns = {name: _blanked(column, missing[name]) for name, column in columns.items()}
+    columns = {name: blanked(column, missing[name]) for name, column in columns.items()}
     numeric = {name for name in columns if name not in text and _holds_numbers(columns[name])}
     decimal = options.decimal or cells.find_decimal(
         (column for name, column in columns.items() if name in numeric), lines, grid.delimiter
@@ -155,7 +155,7 @@ def _likely_decimal(column: Sequence[str]) -> str:
     return max(".,", key=lambda mark: sum(cells.number(it, mark) is not None for it in sample))
 
 
-def _blanked(column: Sequence[str], missing: list[str]) -> Sequence[str]:
+def blanked(column: Sequence[str], missing: list[str]) -> Sequence[str]:
     return ["" if cell in missing else cell for cell in column] if missing else column
 
 

@@ -13,6 +13,7 @@ import pytest
 from aibviz import download_french, load_french, load_returns
 from aibviz.data import download
 from aibviz.data.builtin import french_sample
+from aibviz.data.reading import ReadOptions
 
 # Invented numbers in the library's layout.
 PORTFOLIOS = """Made from the 200101 CRSP database.
@@ -275,3 +276,38 @@ def test_a_failed_download_says_why_and_saves_nothing(
         download_french(url, timeout=10 if answer[0] else 0.1)
     assert not list(tmp_path.iterdir())
     assert answers  # it was not asked again
+
+
+@pytest.mark.parametrize(
+    ("content", "advice", "options"),
+    [
+        (PORTFOLIOS.replace("-999", "gone").encode(), "missing codes", {"missing_codes": ["gone"]}),
+        (PORTFOLIOS.encode("utf-16-le"), "set the encoding", {"encoding": "utf-16-le"}),
+        (
+            re.sub(r"\.(\d\d)", r",\g<1>0", PORTFOLIOS.replace(",", ";")).encode(),
+            "set the decimal mark",
+            {"decimal": "comma"},
+        ),
+        (
+            re.sub(r"(?m)^([,2].*)", r"\1,ok", PORTFOLIOS).encode(),
+            "name the column as text",
+            {"text_columns": ["ok"]},
+        ),
+    ],
+    ids=["codes", "encoding", "decimal", "text"],
+)
+def test_the_option_that_an_error_names_mends_the_file(content, advice, options):
+    with pytest.raises(ValueError, match=advice):
+        load_french(content, FACTORS)
+    returns = load_french(content, FACTORS, options=ReadOptions(**options))
+    np.testing.assert_allclose(returns.iloc[:, :-3], EXCESS)
+
+
+def test_each_file_has_its_own_options():
+    equal = ReadOptions(header_line=11)
+    returns = load_french(
+        PORTFOLIOS.encode(), FACTORS, options=equal, factors_options=ReadOptions(missing_codes=[3])
+    )
+    np.testing.assert_allclose(returns, [[0.065, 0.065, 0.02, -0.01, np.nan]])
+    with pytest.raises(ValueError, match="factors file, line 11 is not the header"):
+        load_french(PORTFOLIOS.encode(), FACTORS, factors_options=equal)

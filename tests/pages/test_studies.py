@@ -1,5 +1,11 @@
+import json
+
 from aibviz.studies.scenarios import Dataset
 from tests.pages.helpers import button, finish, text
+
+
+def table_of(page):
+    return json.loads(page.get("bidi_component")[-1].proto.json)[0]
 
 
 def run(page):
@@ -10,7 +16,7 @@ def test_it_opens_on_saved_results_and_says_when_the_controls_move(open_page):
     page = open_page("studies")
     assert "Saved results" in text(page)
     assert "have changed" not in text(page)
-    assert len(page.dataframe[0].value) == 9
+    assert len(table_of(page)["rows"]) == 9
     assert "have changed" in text(page.number_input(key="setting:seed").set_value(1).run())
 
 
@@ -18,7 +24,7 @@ def test_a_study_of_ones_own_runs_and_is_not_held_against_the_publication(open_p
     own = {"signal": "2.5", "percent": "10;30", "methods": "js;lasso", "distribution": "heavy"}
     page = run(open_page("studies", datasets=3, **own))
     assert "Finished" in text(page)
-    assert page.dataframe[0].value.shape == (2, 4)
+    assert [len(row) for row in table_of(page)["rows"]] == [4, 4]
     page.button_group(key="studies:view").set_value("publication").run()
     assert "has no table" in text(page)
 
@@ -39,3 +45,18 @@ def test_a_mangled_link_gives_notes_and_keeps_what_it_can(open_page):
     page = open_page("studies", study="x", signal="3;big", methods="hs;nope")
     assert len(page.warning) == 3
     assert page.multiselect(key="setting:methods").value == ["hs"]
+
+
+def test_it_says_when_data_hold_no_signal_and_why_a_method_is_missing(open_page):
+    means = text(open_page("studies"))
+    assert "no signal" not in means
+    assert "The MLE is in the table but not the chart" in means
+    wide = text(open_page("studies", study="regression-wide", view="boxplots", boxed="N"))
+    assert "no MLE to compare with: the MLE needs at least two more rows" in wide
+    assert "fixes τ at 1" in wide
+    assert "do not learn N: Horseshoe;" in wide
+    assert "77% of data sets at a share of 5%" in text(
+        open_page("studies", study="covariance-banded")
+    )
+    empty = run(open_page("studies", datasets=2, methods="mle", signal="0;3", percent="0.1;50"))
+    assert "At size 0 and 0.1% the data hold no signal" in text(empty)

@@ -58,3 +58,8 @@ def test_the_curves_and_the_code_shown_give_the_fits_of_the_saved_study():
     exec(request.curves_code, {})
     exec(request.code, names := {})
     assert names["table"].loss.tolist() == pytest.approx(saved, rel=1e-4)
+
+
+def test_published_values_keep_their_last_zeros():
+    printed = TABS["publication"].build(SAVED, "all").table.Published
+    assert {"17.67 ± 0.20", "41.90 ± 0.39", "1.40"} <= set(printed)

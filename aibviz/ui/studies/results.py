@@ -24,11 +24,13 @@ from aibviz.ui.shared.results import (
     show_notes,
 )
 from aibviz.ui.shared.settings import Choice
+from aibviz.ui.shared.tables import show_table
+from aibviz.ui.studies import absences
 from aibviz.ui.studies.controls import VIEW
 from aibviz.ui.studies.latex import to_latex
 from aibviz.ui.studies.runs import Curves, Request, Result, saved_result, trace_curves
 from aibviz.ui.studies.tables import readable, with_notes
-from aibviz.ui.studies.views import TABS, View
+from aibviz.ui.studies.views import TABS, Sheet
 
 METHOD = """
 Every method sees the same simulated data sets, so the difference of two losses is far more
@@ -82,7 +84,7 @@ def show_results(name: str, request: Request | None) -> None:
 
 
 @lru_cache(maxsize=32)
-def _build(result: Result, view: str, option: str) -> View:
+def _build(result: Result, view: str, option: str) -> Sheet:
     return TABS[view].build(result, option)
 
 
@@ -135,7 +137,7 @@ def _show_problems(result: Result) -> None:
         )
         with st.expander("Which fits"):
             table = readable(bad, result.looks).rename(columns=str.capitalize)
-            st.dataframe(table, hide_index=True)
+            show_table(table, "study:problems")
 
 
 def _show_chart(chart: Spec, request: Request) -> None:
@@ -143,10 +145,13 @@ def _show_chart(chart: Spec, request: Request) -> None:
     show_charts([chart], "study", columns=1, height=max(520, 160 * rows))
 
 
-def _show_view(view: View, result: Result, name: str) -> None:
+def _show_view(view: Sheet, result: Result, name: str) -> None:
     st.markdown(literal(view.lead))
     if view.chart:
         _show_chart(view.chart, result.request)
+    design = result.request.study
+    if remarks := [*absences.no_signal(design), *absences.no_baseline(design), *view.remarks]:
+        st.caption(literal(" ".join(remarks)))
     if not view.table.empty:
         _show_table(view.table)
     show_method(METHOD)
@@ -171,8 +176,7 @@ def _show_view(view: View, result: Result, name: str) -> None:
 
 def _show_table(table: pd.DataFrame) -> None:
     table, texts = with_notes(table)
-    wide = {"Method": st.column_config.TextColumn(width=190)}  # sized from the first rows otherwise
-    st.dataframe(table, hide_index=True, width="content", column_config=wide)
+    show_table(table, "study:table")
     if texts:
         st.markdown("\n".join(f"1. {literal(text)}" for text in texts))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from aibviz.studies import publication
 from aibviz.studies.methods import FIXED_TAU
 from aibviz.studies.outcome import KEYS
 from aibviz.studies.summaries import CELL, averages, paired, winners
+from aibviz.ui.studies import absences
 from aibviz.ui.studies.runs import Result
 from aibviz.ui.studies.tables import by_method, readable, with_error
 
@@ -29,71 +31,74 @@ TABULATED = {key: label for key, label in BOXED.items() if not key.startswith("l
     "sigma_squared": "σ², posterior mean",
 }
 INTERVALS = {"coverage": "Coverage", "signal_coverage": "Coverage of signals", "width": "Width"}
+_NOTHING = "No method in this result reports this quantity."
 _SYMBOLS = {"loss": "Loss", "tau": "τ", "tau_squared": "τ²", "sigma": "σ", "sigma_squared": "σ²"}
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Sheet:
+    """What one view shows."""
+
     lead: str
     chart: Spec | None = None
     table: pd.DataFrame = field(default_factory=pd.DataFrame)  # for reading, and for LaTeX
     numbers: pd.DataFrame = field(default_factory=pd.DataFrame)  # unrounded, for CSV
+    remarks: tuple[str, ...] = ()  # on what the chart or the table leaves out
 
 
-_NOTHING = View("No method in this result reports this quantity.")
-
-
-def losses(result: Result, _: str = "") -> View:
+def losses(result: Result, _: str = "") -> Sheet:
     means = averages(result.table)
     lead = "Lower is better. Bars reach one standard error; Differences says which gaps are real."
-    chart = figures.dots(
-        "Mean loss", "Loss", _close_up(means.assign(margin=means.se)), result.looks
-    )
-    return View(lead, chart, by_method(means, result.looks), means)
+    drawn, remarks = _close_up(means.assign(margin=means.se))
+    chart = figures.dots("Mean loss", "Loss", drawn, result.looks)
+    return Sheet(lead, chart, by_method(means, result.looks), means, remarks + _counts(means))
 
 
-def differences(result: Result, reference: str) -> View:
+def differences(result: Result, reference: str) -> Sheet:
     gaps = paired(result.table, reference)
     if gaps.empty:
-        return View("A difference needs two methods. Add one and press Run.")
+        return Sheet("A difference needs two methods. Add one and press Run.")
     label = result.looks[reference].label
     lead = f"Above zero, {label} is better. Filled markers, starred in the table, are real gaps."
-    chart = figures.dots(
-        f"Loss minus that of {label}", "Difference", _close_up(gaps), result.looks, 0
-    )
-    return View(lead, chart, by_method(gaps, result.looks), gaps.assign(reference=reference))
+    drawn, remarks = _close_up(gaps)
+    chart = figures.dots(f"Loss minus that of {label}", "Difference", drawn, result.looks, 0)
+    numbers = gaps.assign(reference=reference)
+    return Sheet(lead, chart, by_method(gaps, result.looks), numbers, remarks + _counts(gaps))
 
 
-def winning(result: Result, _: str = "") -> View:
+def winning(result: Result, _: str = "") -> Sheet:
     best, seen = winners(result.table), result.looks
     if best.empty:
-        return View("Every fit failed, so there is no winner.")
+        return Sheet("Every fit failed, so there is no winner.")
     table = readable(best[[*CELL, "prior"]], seen).assign(
         Loss=list(map(with_error, best["mean"], best.se))
     )
     table["Too close to call with"] = ["; ".join(seen[n].label for n in r) for r in best.rivals]
     lead = "A strong colour marks a method that really beats every other on the same data sets."
     numbers = best.assign(rivals=best.rivals.map(";".join))
-    return View(lead, figures.winner_map(best, seen), table, numbers)
+    return Sheet(lead, figures.winner_map(best, seen), table, numbers)
 
 
-def boxplots(result: Result, measure: str) -> View:
+def boxplots(result: Result, measure: str) -> Sheet:
     values = result.table[[*KEYS, measure]].dropna()
+    remarks = _unreported(result, measure) + _on_tau(result)
     if values.empty:
-        return _NOTHING
+        return Sheet(_NOTHING, remarks=remarks)
     drawn = np.log(values.tau) if measure == "tau" else values[measure]
     label, logs = BOXED[measure], measure.startswith(("tau", "log"))
     chart = figures.boxes(label, label[0], values.assign(value=drawn), result.looks, logs)
     lead = "See how each prior adapts. Boxes span the middle half of data sets, whiskers 90%."
-    return View(lead, chart, numbers=values)
+    return Sheet(lead, chart, numbers=values, remarks=remarks)
 
 
-def hyperparameters(result: Result, measure: str) -> View:
+def hyperparameters(result: Result, measure: str) -> Sheet:
     means = _reported(result, measure)
+    remarks = _unreported(result, measure) + _on_tau(result) + _counts(means)
     if means.empty:
-        return _NOTHING
+        return Sheet(_NOTHING, remarks=remarks)
     lead = "Read down a column to see a prior adapt. Averages over data sets, ± a standard error."
-    return View(lead, None, by_method(means, result.looks), means.assign(quantity=measure))
+    numbers = means.assign(quantity=measure)
+    return Sheet(lead, None, by_method(means, result.looks), numbers, remarks)
 
 
 def fixed_tau_pairs(result: Result) -> dict[str, str]:
@@ -102,9 +107,13 @@ def fixed_tau_pairs(result: Result) -> dict[str, str]:
     return {name: look.label for name, look in seen.items() if name + FIXED_TAU in seen}
 
 
-def learning_tau(result: Result, name: str) -> View:
+def learning_tau(result: Result, name: str) -> Sheet:
+    if absences.tau_is_fixed(result.request.study):
+        return Sheet(absences.TAU_IS_FIXED)
     if not name:
-        return View("This needs a prior and its τ = 1 twin among the methods, such as AIB’s.")
+        return Sheet(
+            "This needs a prior and its τ = 1 twin: add aib and aib_tau1 to Methods and run."
+        )
     both = result.table[result.table.prior.isin([name, name + FIXED_TAU])]
     gaps, means = paired(both, name), averages(both)
     title = f"{result.looks[name].label}: loss with τ = 1 minus loss with τ learned"
@@ -112,27 +121,30 @@ def learning_tau(result: Result, name: str) -> View:
     table["Difference"] = by_method(gaps, result.looks).iloc[:, -1]
     lead = "Above zero, learning τ pays. Filled markers, starred in the table, are real gaps."
     numbers = pd.concat([means.assign(quantity="loss"), gaps.assign(quantity="difference")])
-    return View(lead, figures.dots(title, "Difference", gaps, result.looks, 0), table, numbers)
+    return Sheet(lead, figures.dots(title, "Difference", gaps, result.looks, 0), table, numbers)
 
 
-def intervals(result: Result, measure: str) -> View:
+def intervals(result: Result, measure: str) -> Sheet:
     means = _reported(result, measure)
+    remarks = _unreported(result, measure) + _counts(means)
     if means.empty:
-        return _NOTHING
-    label, level = INTERVALS[measure], None if measure == "width" else 0.95
+        return Sheet(_NOTHING, remarks=remarks)
+    label = INTERVALS[measure]
+    level = None if measure == "width" else 0.95
     drawn = means.assign(margin=means.se)
     chart = figures.dots(
         f"95% intervals: {label.lower()}", label.split()[0], drawn, result.looks, level
     )
     lead = "Good intervals are short and still cover 95% of the true values, signals included."
-    return View(lead, chart, by_method(means, result.looks), means.assign(quantity=measure))
+    numbers = means.assign(quantity=measure)
+    return Sheet(lead, chart, by_method(means, result.looks), numbers, remarks)
 
 
-def against_publication(result: Result, shown: str) -> View:
+def against_publication(result: Result, shown: str) -> Sheet:
     """`shown` is "all", "differs" or the number of a published table."""
     both = publication.compare(result.request.study, result.table)
     if both.empty:
-        return View("The publication has no table for these scenarios and methods.")
+        return Sheet("The publication has no table for these scenarios and methods.")
     judged = both[both.z.notna()]
     of_loss = judged.quantity == "loss"
     lead = (
@@ -147,10 +159,7 @@ def against_publication(result: Result, shown: str) -> View:
         both = both[marked if shown == "differs" else both.table == shown]
     table = readable(both[["table", *CELL, "prior"]], result.looks).assign(
         Quantity=both.quantity.replace(_SYMBOLS),
-        Published=[
-            f"{value:g}" + (f" ± {se:g}" if quantity == "loss" else "")
-            for value, se, quantity in both[["published", "published_se", "quantity"]].values
-        ],
+        Published=_as_published(both),
         Ours=list(map(with_error, both.ours, both.ours_se)),
         Gap=[
             "" if np.isnan(z) else f"{z:+.1f} se" + " *" * differs
@@ -162,7 +171,23 @@ def against_publication(result: Result, shown: str) -> View:
         ],
         Explanation=both.explanation,
     )
-    return View(lead, None, table.rename(columns={"table": "Table"}), both)
+    return Sheet(lead, None, table.rename(columns={"table": "Table"}), both)
+
+
+def _as_published(both: pd.DataFrame) -> list[str]:
+    """To the publication's own digits. It gives standard errors for losses only."""
+    columns = publication.published().groupby(["table", "quantity"])
+    digits = columns[["value", "spread"]].agg(_most_decimals).astype(int)
+    texts = []
+    for row in both.to_dict("records"):
+        own = digits.loc[row["table"], row["quantity"]]
+        error = f" ± {row['published_se']:.{own['spread']}f}" if row["quantity"] == "loss" else ""
+        texts.append(f"{row['published']:.{own['value']}f}{error}")
+    return texts
+
+
+def _most_decimals(values: pd.Series) -> int:
+    return max(len(str(value).partition(".")[2]) for value in values)
 
 
 def published_tables(result: Result) -> dict[str, str]:
@@ -171,9 +196,36 @@ def published_tables(result: Result) -> dict[str, str]:
     return {it: f"Table {it}" for it in numbers} | {"differs": "Differences only", "all": "All"}
 
 
-def _close_up(means: pd.DataFrame) -> pd.DataFrame:
-    """Without the MLE, left to the table, where its loss would flatten the gaps among the rest."""
-    return means[means.prior != "mle"] if means.prior.nunique() > 2 else means
+def _close_up(means: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The rows to draw, and a remark if the MLE is not among them."""
+    if means.prior.nunique() <= 2 or "mle" not in set(means.prior):
+        return means, ()
+    remark = "The MLE is in the table but not the chart, where it would flatten the other gaps."
+    return means[means.prior != "mle"], (remark,)
+
+
+def _counts(means: pd.DataFrame) -> tuple[str, ...]:
+    remark = (
+        "A count in brackets is of the data sets behind an average. "
+        "In the rest the fit failed, or there was no signal to report on."
+    )
+    return (remark,) if (means.n < means.fits).any() else ()
+
+
+def _unreported(result: Result, measure: str) -> tuple[str, ...]:
+    reporting = set(result.table.prior[result.table[measure].notna()])
+    missing = [name for name in result.looks if name not in reporting]
+    return tuple(absences.unreported(measure, missing, result.looks))
+
+
+def _on_tau(result: Result) -> tuple[str, ...]:
+    return (absences.TAU_IS_FIXED,) if absences.tau_is_fixed(result.request.study) else ()
+
+
+def _learned(quantities: dict[str, str], result: Result) -> dict[str, str]:
+    """Without those of τ, if the study fixes it."""
+    fixed = absences.tau_is_fixed(result.request.study)
+    return {key: label for key, label in quantities.items() if not (fixed and "tau" in key)}
 
 
 def _reported(result: Result, measure: str) -> pd.DataFrame:
@@ -186,7 +238,7 @@ def _reported(result: Result, measure: str) -> pd.DataFrame:
 class Tab:
     """A view, and the one choice that it offers, which the URL holds under `name`."""
 
-    build: Callable[[Result, str], View]
+    build: Callable[[Result, str], Sheet]
     name: str = ""
     label: str = ""
     options: Callable[[Result], dict[str, str]] = lambda _: {}
@@ -198,8 +250,8 @@ TABS = {
         differences, "against", "Compare with", lambda r: {k: v.label for k, v in r.looks.items()}
     ),
     "winners": Tab(winning),
-    "boxplots": Tab(boxplots, "boxed", "Quantity", lambda _: BOXED),
-    "hyperparameters": Tab(hyperparameters, "tabulated", "Quantity", lambda _: TABULATED),
+    "boxplots": Tab(boxplots, "boxed", "Quantity", partial(_learned, BOXED)),
+    "hyperparameters": Tab(hyperparameters, "tabulated", "Quantity", partial(_learned, TABULATED)),
     "tau": Tab(learning_tau, "twin", "Prior", fixed_tau_pairs),
     "intervals": Tab(intervals, "interval", "Quantity", lambda _: INTERVALS),
     "publication": Tab(against_publication, "table", "Published table", published_tables),

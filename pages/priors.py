@@ -8,6 +8,7 @@ from aibviz.ui.priors.notes import (
     show_cards,
     show_model_code,
 )
+from aibviz.ui.priors.panels import VIEW, VIEWS
 from aibviz.ui.priors.selection import read_selection
 from aibviz.ui.shared.boards import show_board
 from aibviz.ui.shared.controls import open_page
@@ -16,9 +17,11 @@ from aibviz.ui.shared.settings import Query
 
 open_page("priors")
 frame = show_board(prior_board)
-selection = read_selection(Query(frame["query"]))
+query = Query(frame["query"])
+view = VIEWS[query[VIEW]]
+selection = read_selection(query)
 
 show_cards(selection)
 show_method(METHOD)
-show_exports("priors", lambda: curves_table(selection), curves_code(selection))
+show_exports("priors", lambda: curves_table(view, selection), curves_code(view, selection))
 show_model_code(selection)

@@ -28,6 +28,7 @@ class Curve:
     x: Spec
     y: Spec
     poles: Callable[[Prior], list[float]] = lambda prior: []
+    mass_near: Callable[[Prior, float, float, float], float] = lambda prior, pole, tau, y: 1.0
     atoms: Callable[[Prior, float, float], Atoms] = lambda prior, tau, y: ()
     sinks: bool = False  # its poles go down
     even: bool = False  # the grid is then the right half
@@ -60,6 +61,20 @@ def _ends(at_zero: float, at_one: float) -> list[float]:
 
 def _theta_pole(prior: Prior) -> list[float]:
     return [0] if prior.has_pole else []
+
+
+def _posterior_near_zero(prior: Prior, pole: float, tau: float, y: float) -> float:
+    """At most this much of the posterior lies at the pole θ = 0: the likelihood ratio there."""
+    return math.exp(-(y**2) / 2) / math.sqrt(2 * math.pi) / float(prior.marginal_pdf(y, tau))
+
+
+def _posterior_near_end(prior: Prior, end: float, tau: float, y: float) -> float:
+    """At most this much of the posterior of κ lies at the pole `end`."""
+    if end == 1:
+        return _posterior_near_zero(prior, 0, tau, y)
+    near = 0.01
+    greatest_likelihood = math.sqrt(near / (2 * math.pi))
+    return greatest_likelihood * float(prior.kappa_cdf(near, tau) / prior.marginal_pdf(y, tau))
 
 
 def _at_zero(prior: Prior, mass: float) -> Atoms:
@@ -130,7 +145,7 @@ LAMBDA = Curve(
 )
 PENALTY = Curve(
     "penalty",
-    "Penalty",
+    "Penalty that the prior implies",
     lambda prior, x, tau, y: -prior.theta_logpdf(x, tau),
     "-prior.theta_logpdf(x, tau)",
     np.concatenate([_NEAR_ZERO, np.linspace(0.3, 6, 58)]),
@@ -161,6 +176,7 @@ POSTERIOR_THETA = Curve(
     axis("θ  (dotted: the observation y)", (-3, 11), dtick=2),
     axis("density", (0, 1)),
     poles=_theta_pole,
+    mass_near=_posterior_near_zero,
     atoms=lambda prior, tau, y: _at_zero(prior, 1 - float(prior.inclusion_probability(y, tau))),
     baseline=lambda y: ([y, y], [0, 1]),
     needs_posterior=True,
@@ -175,6 +191,7 @@ POSTERIOR_KAPPA = Curve(
     axis("density", (0, 10)),
     # The likelihood brings a factor √κ.
     poles=lambda prior: _ends(prior.tail_index + 0.5, prior.peak_index),
+    mass_near=_posterior_near_end,
     atoms=lambda prior, tau, y: prior.posterior_atoms(y, tau),
     needs_posterior=True,
     needs_lambda=True,

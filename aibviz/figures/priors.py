@@ -12,13 +12,14 @@ from aibviz.figures.spec import Spec, array, axis, figure, line, plain, points
 from aibviz.figures.style import BASELINE, INK, PAPER, Style, prior_labels, prior_styles
 from aibviz.priors import Prior
 
+NEGLIGIBLE = 0.001  # a pole with less mass near it is not drawn
 JOINT_SIZES = np.concatenate([np.geomspace(0.004, 0.3, 8), np.geomspace(0.4, 8, 24)])
 
 
 def curve_styles(priors: Sequence[Prior]) -> list[Style]:
-    """Styles for priors of which the first is the one in hand."""
-    first, *rest = prior_styles(priors)
-    return [replace(first, width=4), *rest]
+    """The first prior is the one in hand. It chooses last, so pins keep theirs."""
+    *pinned, in_hand = prior_styles([*priors[1:], priors[0]])
+    return [replace(in_hand, width=4), *pinned]
 
 
 def layers(priors: Sequence[Prior]) -> list[tuple[Prior, str, Style]]:
@@ -47,11 +48,14 @@ def curves_chart(view: Curve, priors: Sequence[Prior], tau: float, y: float = 0.
         if view.obstacle(prior):
             continue
         x, values = curve(view, prior, tau, y)
-        if poles := view.poles(prior):  # one can be too narrow for any grid, so draw up to it
-            off_pole = ~np.isin(x, poles)
-            at = np.searchsorted(x[off_pole], poles)
-            x = np.insert(x[off_pole], at, poles)
-            values = np.insert(values[off_pole], at, _height(view, -1 if view.sinks else 2))
+        off_pole = ~np.isin(x, view.poles(prior))
+        x = x[off_pole]
+        values = values[off_pole]
+        poles = [it for it in view.poles(prior) if view.mass_near(prior, it, tau, y) > NEGLIGIBLE]
+        if poles:  # one can be too narrow for any grid, so draw up to it
+            at = np.searchsorted(x, poles)
+            x = np.insert(x, at, poles)
+            values = np.insert(values, at, _height(view, -1 if view.sinks else 2))
             traces.append(_pole_arrows(view, poles, style))
         if prior.atoms:
             traces += [_stem(view, *atom, label, style) for atom in view.atoms(prior, tau, y)]

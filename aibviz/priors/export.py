@@ -29,7 +29,7 @@ class _Python:
     factor: str
     discrete: str
 
-    def __call__(self, title: str, recipe: Recipe, tau: float) -> str:
+    def __call__(self, title: str, recipe: Recipe, tau: float, p: int) -> str:
         def draw(form: str, name: str, law: Law) -> str:
             return f"{name} = " + form.format(name=name, law=law[0].title(), values=_values(law))
 
@@ -49,10 +49,10 @@ class _Python:
         if recipe.log_factor:
             lines.append(self.factor.format(_translate(recipe.log_factor, self.functions)))
         lines += [named("theta", theta), f"# {_LIKELIHOOD}"]
-        return f"# {title}\n{self.head.format(tau=tau)}" + "".join(f"    {x}\n" for x in lines)
+        return f"# {title}\n{self.head.format(tau=tau, p=p)}" + "".join(f"    {x}\n" for x in lines)
 
 
-def _stan(title: str, recipe: Recipe, tau: float) -> str:
+def _stan(title: str, recipe: Recipe, tau: float, p: int) -> str:
     if recipe.inclusion != 1:
         raise ValueError("Stan has no discrete parameters, so it cannot put an atom at zero")
 
@@ -63,7 +63,7 @@ def _stan(title: str, recipe: Recipe, tau: float) -> str:
     # Adding a vector of zeros lets log_lambda be one number for all coordinates.
     zeros = "" if recipe.draws else "rep_vector(0, p) + "
     blocks = {
-        "data": ["int<lower=1> p;"],
+        "data": [f"int<lower=1> p;  // pass p = {p}"],
         "transformed data": [f"real tau = {tau};"],
         "parameters": [
             *(f"real{_BOUNDS[law[0]]} {name};" for name, law in recipe.shared.items()),
@@ -96,9 +96,9 @@ def _translate(expression: str, functions: dict[str, str]) -> str:
     return re.sub(r"\b(\w+)\(", lambda call: f"{functions.get(call[1], call[1])}(", expression)
 
 
-LANGUAGES: dict[str, Callable[[str, Recipe, float], str]] = {
+LANGUAGES: dict[str, Callable[[str, Recipe, float, int], str]] = {
     "PyMC": _Python(
-        head="import pymc as pm\n\np, tau = 10, {tau}\nwith pm.Model() as model:\n",
+        head="import pymc as pm\n\np = {p}\ntau = {tau}\nwith pm.Model() as model:\n",
         functions={name: f"pm.math.{name}" for name in ("log", "exp", "sigmoid")},
         scalar='pm.{law}("{name}", {values})',
         vector='pm.{law}("{name}", {values}, shape=p)',
@@ -110,7 +110,7 @@ LANGUAGES: dict[str, Callable[[str, Recipe, float], str]] = {
         head=(
             "import jax\nimport jax.numpy as jnp\nimport numpyro\n"
             "import numpyro.distributions as dist\n\nnumpyro.enable_x64()\n\n\n"
-            "def model(p=10, tau={tau}):\n"
+            "def model(p={p}, tau={tau}):\n"
         ),
         functions={"log": "jnp.log", "exp": "jnp.exp", "sigmoid": "jax.nn.sigmoid"},
         scalar='numpyro.sample("{name}", dist.{law}({values}))',
@@ -123,10 +123,9 @@ LANGUAGES: dict[str, Callable[[str, Recipe, float], str]] = {
 }
 
 
-def export(prior: Prior, language: str, tau: float = 1.0) -> str:
+def export(prior: Prior, language: str, tau: float = 1.0, p: int = 10) -> str:
     """Source code that declares p coefficients `theta` with this prior."""
     prior.require_proper()
     write = LANGUAGES[checks.one_of("language", language, LANGUAGES)]
-    return write(
-        f"{prior.label}, non-centred", prior.recipe, float(checks.positive_array("tau", tau))
-    )
+    tau = float(checks.positive_array("tau", tau))
+    return write(f"{prior.label}, non-centred", prior.recipe, tau, checks.integer("p", p, 1))

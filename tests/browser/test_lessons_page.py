@@ -8,8 +8,11 @@ from playwright.sync_api import expect
 def test_predict_move_read_and_go_on(page):
     page.goto("/lessons")
     expect(page.locator(".aib-plot")).to_have_count(2)
+    option = page.get_by_role("button", name="stay about the same")
+    option.press("ArrowDown")
+    expect(page.get_by_role("radio")).to_have_count(0)  # among those, an arrow key chooses
     expect(page.get_by_text("Halfway in")).to_have_count(0)
-    page.get_by_text("stay about the same").click()
+    option.press("Enter")
     expect(page.get_by_text("Not quite.")).to_be_visible()
     box = page.get_by_role("spinbutton")
     box.fill("0.5")

@@ -75,3 +75,14 @@ def test_the_point_on_the_plane_follows_the_pointer_and_the_keys(page):
     point.press("ArrowLeft")
     expect(box(page, "a")).to_have_value("40.6")
     expect(box(page, "b")).to_have_value("50")
+
+
+def test_the_code_and_the_picture_say_what_the_screen_does(page):
+    page.goto("/?prior=aib&view=belief&p=1000")
+    page.get_by_role("button", name="Use N α = 20 and τ = 0.1519").click()
+    page.get_by_text("Use this prior in").click()
+    expect(page.get_by_text("p = 1000\ntau = 0.1519")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").first.click()
+    assert download.value.suggested_filename.startswith("Prior-on-non-zeros-at-the-chosen-τ-AIB")
+    assert "N α = 20; N β = 1; τ = 0.1519; p = 1000" in download.value.path().read_text("utf-8")

@@ -71,3 +71,13 @@ def test_a_chart_says_which_prior_it_leaves_out():
     chart = curves_chart(RULE, [get_prior("jeffreys"), get_prior("hs")], 1.0)
     assert [trace["name"] for trace in chart["data"]] == ["No shrinkage", "Horseshoe"]
     assert "improper" in chart["layout"]["annotations"][0]["text"]
+
+
+@pytest.mark.parametrize("view", [POSTERIOR_THETA, POSTERIOR_KAPPA])
+@pytest.mark.parametrize(("y", "has_spike"), [(2.5, True), (8.0, False)])
+def test_a_posterior_has_a_spike_only_while_it_holds_mass(view, y, has_spike):
+    *others, curve = curves_chart(view, [get_prior("hs")], 1.0, y)["data"]
+    pole = 0 if view is POSTERIOR_THETA else 1
+    near = np.abs(numbers(curve["x"]) - pole) < 0.1
+    assert ("Unbounded here" in [trace["name"] for trace in others]) == has_spike
+    assert (numbers(curve["y"])[near].max() > 1e-6) == has_spike

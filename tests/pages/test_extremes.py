@@ -10,6 +10,7 @@ from aibviz.ui.estimators.parts import Panel
 from aibviz.ui.portfolio import controls as portfolio
 from aibviz.ui.portfolio import results as portfolio_results
 from aibviz.ui.priors import selection as priors
+from aibviz.ui.priors.panels import VIEW
 from aibviz.ui.samplers import controls as samplers
 from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.settings import (
@@ -40,7 +41,7 @@ def estimator_settings(view):
 
 # For each page, the forms that it takes: the query that selects one, and its settings.
 FORMS = {
-    "priors": lambda: [({}, [*priors.SETTINGS, priors.A, priors.B, priors.M, priors.N])],
+    "priors": lambda: [({}, [VIEW, *priors.SETTINGS, priors.A, priors.B, priors.M, priors.N])],
     "estimators": lambda: [({"view": it}, estimator_settings(it)) for it in estimators.VIEWS],
     "simulate": lambda: [({}, simulate.SETTINGS)],
     "samplers": lambda: [({}, samplers.SETTINGS)],

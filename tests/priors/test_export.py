@@ -41,3 +41,11 @@ def test_a_recipe_draws_its_prior(spec):
 def test_what_stan_cannot_express_is_refused(name, cause):
     with pytest.raises(ValueError, match=cause):
         export(parse_prior(name), "Stan")
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("PyMC", "p = 1000\ntau = 0.005"), ("NumPyro", "p=1000, tau=0.005"), ("Stan", "p = 1000")],
+)
+def test_the_code_has_the_given_p_and_tau(language, text):
+    assert text in export(parse_prior("hs"), language, tau=0.005, p=1000)

@@ -25,7 +25,7 @@ from aibviz.priors.parameters import parameter
 from aibviz.priors.plugins import with_plugins
 from aibviz.studies import engines
 from aibviz.ui.priors.board import prior_board
-from aibviz.ui.priors.panels import PANELS
+from aibviz.ui.priors.panels import VIEWS
 from tests.priors.own import OWN, declare
 
 ROOT = Path(__file__).parents[2]
@@ -195,7 +195,7 @@ def test_a_borrowed_look_gives_way_beside_its_owner():
     assert first.dash != second.dash
 
 
-@pytest.mark.parametrize("view", PANELS)
+@pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("name", ["uniform", "away", "jump", "log-normal"])
 def test_the_priors_page_draws_it(name, view):
     aibviz.register(OWN[name])

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from aibviz.ui.lessons.__main__ import faults
+from aibviz.ui.lessons.axes import off_the_charts
 from aibviz.ui.lessons.board import lesson_board
 from aibviz.ui.lessons.content import Quantity
 from aibviz.ui.lessons.shelf import BUILT_IN, VARIABLE, read_lesson, read_shelf
@@ -42,6 +43,26 @@ def test_there_are_six_short_lessons():
 def test_the_answer_and_the_claims_are_true_and_the_other_options_false(step):
     assert all(option.when for option in step.options)
     assert stage_of(step).untruths() == []
+
+
+@each_step
+def test_the_numbers_quoted_are_on_the_charts(step):
+    assert list(off_the_charts(stage_of(step))) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "step", "where"),
+    [
+        ('"soft", y = 6', '"soft", y = 20', 1, "as the step opens"),
+        ('y = 7, at = { prior = "normal"', 'y = 12, at = { prior = "normal"', 2, "is 6 for y = 12"),
+        ("= [0, 2] }", "= [0, 3] }", 1, "when hard.strength = 3"),
+    ],
+)
+def test_the_check_finds_a_number_beyond_either_axis(own_file, old, new, step, where):
+    source = (BUILT_IN / "3-tails.toml").read_text(encoding="utf-8")
+    own_file.write_text(source.replace(old, new), encoding="utf-8")
+    [fault] = [it for it in faults(own_file) if "beyond the axes" in it]
+    assert f"step {step}" in fault and where in fault
 
 
 @each_step

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from aibviz.figures.style import prior_labels
-from aibviz.priors import CATALOGUE, get_prior
+from aibviz.priors import CATALOGUE, belief, get_prior, parse_prior
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.notes import curves_code, curves_table
-from aibviz.ui.priors.selection import PINS, VIEW, Selection
+from aibviz.ui.priors.panels import VIEW, VIEWS
+from aibviz.ui.priors.selection import PINS, Selection
 
 
 def values(frame):
@@ -103,19 +104,13 @@ def test_the_matching_tau_can_be_adopted():
     assert values(press(frame, frame["actions"][0]))["tau"] == pytest.approx(0.125)
 
 
-def test_a_matching_tau_beyond_the_slider_is_reported_and_not_offered():
-    frame = prior_board({"prior": "aib", "view": "belief", "signals": "1"})
-    assert "beyond the slider" in frame["readout"]
-    assert frame["actions"] == []
-
-
 @pytest.mark.parametrize("view", VIEW.options)
 def test_the_code_reproduces_the_table(view):
     pins = PINS.parse("jeffreys;spike-slab(slab=uniform)")
-    selection = Selection(get_prior("ib", a=2, b=3), pins, 0.7, view)
+    selection = Selection(get_prior("ib", a=2, b=3), pins, 0.7)
     names = {}
-    exec(curves_code(selection), names)
-    table = curves_table(selection)
+    exec(curves_code(VIEWS[view], selection), names)
+    table = curves_table(VIEWS[view], selection)
     table = table[~table.curve.str.endswith("_atom")]
     assert set(names["curves"]) == set(zip(table.prior, table.curve, strict=True))
     for name, rows in table[table.prior == selection.prior.spec].groupby("curve"):
@@ -147,3 +142,25 @@ def test_links_to_spike_and_slab_open_with_or_without_a_weight(view):
 def test_values_that_do_not_go_together_get_a_note():
     frame = prior_board({"prior": "aib", "M_shape": "1e6"})
     assert frame["query"]["prior"] == "aib" and "the mean of M" in frame["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("spec", "p", "change"),
+    [("aib", 1000, "N α = 20"), ("aib", 10_000, "N α = 20"), ("ib(a=0.1)", 1000, "a = 0.5")],
+)
+def test_where_no_usable_tau_matches_one_press_gives_a_prior_that_does(spec, p, change):
+    frame = prior_board({"prior": spec, "view": "belief", "p": str(p)})
+    [action] = frame["actions"]
+    assert change in action["label"]
+    query = press(frame, action)["query"]
+    prior = parse_prior(query.get("prior", "ib"))
+    assert belief.expected_nonzeros(prior, p, 1, float(query["tau"])) == pytest.approx(5, rel=1e-3)
+
+
+def test_pins_keep_their_styles_whatever_is_in_hand():
+    def styles(spec):
+        legend = prior_board({"prior": spec, "pins": "ib(a=2);ib(b=2);neg"})["legend"]
+        assert len({entry["line"]["color"] for entry in legend}) == 4
+        return [entry["line"] for entry in legend[1:]]
+
+    assert styles("ib") == styles("neg(shape=5)") == styles("hs")

@@ -13,13 +13,12 @@ from aibviz.figures.estimators import Chart, Series, named_axis
 from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, TRUTH, prior_style, series_style
 from aibviz.priors import CATALOGUE
-from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown
+from aibviz.ui.estimators.parts import IMPORTS, EstimatorView, Panel, Shown
 from aibviz.ui.shared.settings import Choice, Number
 
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAD = "Shrunken averages predict the rest of the season better."
 METHOD = r"""
 Efron and Morris (1975) took 18 players' averages over their first 45 at-bats of 1970. Each is
 treated as normal, with standard error $\sqrt{\bar y (1 - \bar y) / 45}$; they used an arcsine
@@ -66,14 +65,14 @@ def show(panel: Panel) -> Shown:
     ]
     surnames = [name.split()[-1] for name in players.index[::-1]]
     charts = [
-        Chart("Each player", AVERAGE, named_axis(surnames), dots),
+        Chart("Each batter’s average", AVERAGE, named_axis(surnames), dots),
         Chart(
-            "Early, shrunk and later",
+            "Averages, early to late",
             named_axis(["early", "shrunk", "later"], 0.2),
             AVERAGE,
             slopes,
         ),
-        Chart("How far to shrink", axis("κ", (0, 1)), axis("total error", (0, 0.08)), errors),
+        Chart("Error against shrinkage", axis("κ", (0, 1)), axis("total error", (0, 0.08)), errors),
     ]
 
     compared = {"First 45 at-bats": early, "Grand mean": early - gap}
@@ -107,3 +106,8 @@ def _players() -> "pd.DataFrame":
 def _fitted(prior: str) -> Array:
     early, se = (_players()[column].to_numpy() for column in ("early", "se"))
     return models.means.fit_means(early, prior, se=se, target="mean").mean
+
+
+VIEW = EstimatorView(
+    "Baseball", "Shrunken averages predict the rest of the season better.", METHOD, show
+)

@@ -1,39 +1,27 @@
 """The board of the Estimators page. Its query holds `view`, and that view's own settings."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from aibviz import data
 from aibviz.figures.estimators import Series
-from aibviz.ui.estimators import baseball as estimator_baseball
-from aibviz.ui.estimators import global_rules as estimator_global
-from aibviz.ui.estimators import rules as estimator_rules
-from aibviz.ui.estimators import sparse as estimator_sparse
-from aibviz.ui.estimators.parts import Panel, Shown, titles
+from aibviz.ui.estimators import baseball, global_rules, rules, sparse
+from aibviz.ui.estimators.parts import EstimatorView, Panel, Shown
+from aibviz.ui.shared.board_views import view_buttons, view_setting
 from aibviz.ui.shared.boards import Button, Frame, LegendEntry
-from aibviz.ui.shared.settings import Choice, Query, encode
+from aibviz.ui.shared.settings import Query, encode
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class EstimatorView(NamedTuple):
-    title: str
-    lead: str
-    method: str
-    show: Callable[[Panel], Shown]
-
-
 VIEWS = {
-    name: EstimatorView(title, module.LEAD, module.METHOD, module.show)
-    for name, title, module in (
-        ("rules", "Rules and penalties", estimator_rules),
-        ("stein", "James-Stein", estimator_global),
-        ("sparse", "Spike-and-slab", estimator_sparse),
-        ("baseball", "Baseball", estimator_baseball),
-    )
+    "rules": rules.VIEW,
+    "stein": global_rules.VIEW,
+    "sparse": sparse.VIEW,
+    "baseball": baseball.VIEW,
 }
-VIEW = Choice("view", "The view", "rules", "", titles(VIEWS))
+VIEW = view_setting(VIEWS)
 FIGURES = {
     "Figure 1.1": {"view": "stein", "global": "js;js-plus", "p": "4"},
     "Figure 1.2": {"view": "rules", "rules": "hard;soft;ridge"},
@@ -52,26 +40,18 @@ def estimator_board(texts: Mapping[str, str]) -> Frame:
     panel = Panel(Query(texts))
     name = panel.query[VIEW]
     shown = VIEWS[name].show(panel)
-    cleared: dict[str, str | None] = dict.fromkeys(panel.values)
-    views = [
-        Button(
-            label=view.title,
-            help=f"{view.lead} Click again to reset." if key == name else view.lead,
-            patch=cleared | {VIEW.name: key},
-            pressed=key == name,
-        )
-        for key, view in VIEWS.items()
-    ]
+    cleared: dict[str, None] = dict.fromkeys(panel.values)
     figures = [
         Button(label=label, help=f"As in {label} of Cao (2014).", patch=cleared | patch)
         for label, patch in FIGURES.items()
     ]
+    reset = Button(label="Reset", help="Back to this view’s opening settings.", patch=cleared)
     return Frame(
         query=encode([(VIEW, name)]) | panel.texts,
         notes=panel.query.notes,
         lead=VIEWS[name].lead,
-        presets=figures,
-        views=views,
+        presets=[*figures, reset],
+        views=view_buttons(VIEWS, name, leaving=cleared),
         choices=panel.buttons,
         sliders=panel.sliders,
         side_charts=[],
@@ -79,6 +59,7 @@ def estimator_board(texts: Mapping[str, str]) -> Frame:
         charts=[chart.spec for chart in shown.charts],
         table=shown.table,
         readout=shown.readout,
+        about=f"{VIEWS[name].title}; {panel.about}",
     )
 
 

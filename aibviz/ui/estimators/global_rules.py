@@ -9,10 +9,18 @@ from aibviz.estimators import GLOBAL_RULES, GlobalRule
 from aibviz.figures.estimators import Chart, Series
 from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, series_style
-from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown, listing, refusal, titles, verdict
+from aibviz.ui.estimators.parts import (
+    IMPORTS,
+    EstimatorView,
+    Panel,
+    Shown,
+    listing,
+    refusal,
+    titles,
+    verdict,
+)
 from aibviz.ui.shared.settings import Choices, Integer
 
-LEAD = "From p = 3 on, shrinking can beat the MLE at every θ. Drag p."
 METHOD = r"""
 $y \sim N_p(\theta, I)$, and risk is $E \lVert\hat\theta - \theta\rVert^2$. The MLE's is $p$, and
 a rule is *minimax* if its risk is never larger. James and Stein's rule is
@@ -71,7 +79,12 @@ def show(panel: Panel) -> Shown:
     charts = [
         Chart("Risk relative to the MLE", axis("‖θ‖", size), axis("risk / p", (0, 1.25)), shares),
         Chart("Risk near zero", axis("‖θ‖²", (0, NEAR)), axis("risk", (0, 1.25 * p)), risks),
-        Chart("The rule", axis("‖y‖", size), axis("estimate, along y", (-3, FARTHEST)), shapes),
+        Chart(
+            "Estimate by each rule",
+            axis("‖y‖", size),
+            axis("estimate, along y", (-3, FARTHEST)),
+            shapes,
+        ),
     ]
     code = f"""{IMPORTS}{listing(codes)}norm = np.linspace(0, {FARTHEST}, {len(NORMS)})
 risks = {{rule.title: rule.risk(norm, p={p}) for rule in rules}}
@@ -83,3 +96,8 @@ minimax = {{rule.title: rule.minimax(p={p}) for rule in rules}}
 @lru_cache(maxsize=256)  # a drag moves only some of the rules, and p comes round again
 def _curves(rule: GlobalRule, p: int) -> tuple[Array, Array]:
     return rule.risk(NORMS, p), rule.along(ON_LINE, p)
+
+
+VIEW = EstimatorView(
+    "James-Stein", "From p = 3 on, shrinking can beat the MLE at every θ. Drag p.", METHOD, show
+)

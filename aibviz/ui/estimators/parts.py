@@ -1,12 +1,13 @@
 """What the views of the Estimators board share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from aibviz.figures.estimators import Chart
 from aibviz.priors.parameters import Declared
-from aibviz.ui.shared.boards import Button, Slider, slider
+from aibviz.ui.shared.board_views import BoardView
+from aibviz.ui.shared.boards import Button, Slider, in_words, slider
 from aibviz.ui.shared.parameters import Learnable, changed, declared_setting
 from aibviz.ui.shared.settings import Choice, Choices, Flag, Integer, Number, Query, Setting, encode
 
@@ -43,6 +44,16 @@ class Panel:
     @property
     def texts(self) -> dict[str, str]:
         return encode(self.values.values())
+
+    @property
+    def about(self) -> str:
+        """The choices and the numbers, in words. A chart's legend names the rules."""
+        choices = [
+            f"{setting.label}: {setting.options[value]}"
+            for setting, value in self.values.values()
+            if isinstance(setting, Choice)
+        ]
+        return "; ".join(filter(None, [*choices, in_words(self.sliders)]))
 
     def read(self, setting: Setting[T]) -> T:
         value: Any = self.query[setting]
@@ -106,6 +117,12 @@ class Panel:
             labelled = replace(declared, label=prefix + declared.label)
             values[key] = self.read(declared_setting(f"{owner.name}.{key}", labelled))
         return changed(family(), values, self.query)
+
+
+@dataclass(frozen=True)
+class EstimatorView(BoardView):
+    method: str
+    show: Callable[[Panel], Shown]
 
 
 def options(setting: Choice, value: str, prefix: str = "") -> list[Button]:

@@ -11,10 +11,18 @@ from aibviz.figures.estimators import Chart, Series
 from aibviz.figures.spec import axis
 from aibviz.figures.style import MLE, series_style
 from aibviz.priors import CATALOGUE, Prior
-from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown, listing, refusal, titles, verdict
+from aibviz.ui.estimators.parts import (
+    IMPORTS,
+    EstimatorView,
+    Panel,
+    Shown,
+    listing,
+    refusal,
+    titles,
+    verdict,
+)
 from aibviz.ui.shared.settings import Choice, Choices, Number
 
-LEAD = "A good rule silences small y, leaves large y alone, and never jumps."
 METHOD = r"""
 One observation $y \sim N(\theta, 1)$. A penalised rule minimises
 $\tfrac12 (y - \theta)^2 + P(\theta)$. Cao (2014) has no $\tfrac12$, so Figure 1.2's tuning value
@@ -45,9 +53,13 @@ TAU = Number("tau", "prior τ", 1.0, "Smaller shrinks more.", 1e-3, 1e3, True, (
 
 EDGE, FARTHEST = 6, 8
 CHARTS = (
-    Chart("The rule", axis("observation y", (-EDGE, EDGE)), axis("estimate", (-EDGE, EDGE))),
-    Chart("Its penalty", axis("θ", (-EDGE, EDGE)), axis("penalty", (-0.5, 6))),
-    Chart("Its risk", axis("true θ", (0, FARTHEST)), axis("mean squared error", (0, 4))),
+    Chart(
+        "Estimate by each rule",
+        axis("observation y", (-EDGE, EDGE)),
+        axis("estimate", (-EDGE, EDGE)),
+    ),
+    Chart("Penalty of each rule", axis("θ", (-EDGE, EDGE)), axis("penalty", (-0.5, 6))),
+    Chart("Risk of each rule", axis("true θ", (0, FARTHEST)), axis("mean squared error", (0, 5.2))),
 )
 
 
@@ -107,3 +119,11 @@ def _describe(rule: Rule) -> tuple[list[Series], list[str]]:
 
 def _mirror(half: Array, sign: int) -> Array:
     return np.concatenate([sign * half[:0:-1], half])
+
+
+VIEW = EstimatorView(
+    "Rules and penalties",
+    "A good rule silences small y, leaves large y alone, and never jumps.",
+    METHOD,
+    show,
+)

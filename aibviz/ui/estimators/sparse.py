@@ -7,10 +7,9 @@ from aibviz.figures.estimators import Chart, Series
 from aibviz.figures.spec import axis
 from aibviz.figures.style import BASELINE, MLE, TRUTH, series_style
 from aibviz.priors import CATALOGUE
-from aibviz.ui.estimators.parts import IMPORTS, Panel, Shown
+from aibviz.ui.estimators.parts import IMPORTS, EstimatorView, Panel, Shown
 from aibviz.ui.shared.settings import Choice, Integer, Number
 
-LEAD = "Add signals: the fitted weight rises, and the threshold falls."
 METHOD = r"""
 $y_i \sim N(\theta_i, 1)$ and $\theta_i \sim (1 - w)\,\delta_0 + w \cdot \text{slab}$. Following
 Johnstone and Silverman (2004), $w$ maximises the marginal likelihood of the data, but is never so
@@ -71,9 +70,9 @@ def show(panel: Panel) -> Shown:
     seen = axis("observation y", (Y[0], Y[-1]))
     weight = axis("slab weight w", (WEIGHTS[0], 1.2), log=True, dtick=1)
     charts = [
-        Chart("Choosing the weight", weight, axis("log likelihood", (-50, 3)), likelihood),
-        Chart("The fitted rules", seen, axis("estimate or truth", (Y[0], Y[-1])), rules),
-        Chart("Signal or noise?", seen, axis("P(θ ≠ 0 | y)", (0, 1.03)), inclusion),
+        Chart("Likelihood of the weight", weight, axis("log likelihood", (-50, 3)), likelihood),
+        Chart("Spike-and-slab rules", seen, axis("estimate or truth", (Y[0], Y[-1])), rules),
+        Chart("Probability of a signal", seen, axis("P(θ ≠ 0 | y)", (0, 1.03)), inclusion),
     ]
 
     estimates = {"Posterior mean": fit.mean, "Posterior median": both[:p]}
@@ -94,3 +93,8 @@ estimates |= {{name: estimators.get_estimator(name).estimate(y) for name in {RIV
 errors = {{name: ((estimate - theta) ** 2).sum() for name, estimate in estimates.items()}}
 """
     return Shown(charts, table, readout, code)
+
+
+VIEW = EstimatorView(
+    "Spike-and-slab", "Add signals: the fitted weight rises, and the threshold falls.", METHOD, show
+)

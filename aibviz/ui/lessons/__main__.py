@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from aibviz.ui.lessons.axes import off_the_charts
 from aibviz.ui.lessons.shelf import read_lesson
 from aibviz.ui.lessons.stage import Stage
 
@@ -12,7 +13,9 @@ from aibviz.ui.lessons.stage import Stage
 def faults(path: Path) -> Iterator[str]:
     try:
         for step in read_lesson(path).steps:
-            yield from Stage(step).untruths()
+            stage = Stage(step)
+            yield from stage.untruths()
+            yield from off_the_charts(stage)
     except ValueError as error:
         yield str(error)
 

@@ -44,7 +44,8 @@ def lesson_board(texts: Mapping[str, str]) -> Frame:
     stage = stage_of(place.step)
     values = [(control, query[control]) for control in stage.controls]
     scene = stage.scene
-    drawing = Drawing({}) if scene.run else stage.draw(scene.read(stage.texts(query)))
+    setting = stage.texts(query)
+    drawing = Drawing({}) if scene.run else stage.draw(scene.read(setting))
     charts = list(drawing.charts.values())
     drawn = {trace.get("name") for chart in charts for trace in chart["data"]}
     legend: list[LegendEntry] = [it for it in drawing.legend if plain(it["label"]) in drawn]
@@ -64,4 +65,5 @@ def lesson_board(texts: Mapping[str, str]) -> Frame:
         legend=[{**entry, "buttons": []} for entry in legend],
         charts=charts,
         readout=drawing.note,
+        about=drawing.about or stage.about(setting),
     )

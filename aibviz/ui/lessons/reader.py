@@ -43,10 +43,11 @@ def show_navigation(place: Place, shelf: Shelf) -> None:
             label_visibility="collapsed",
             width=420,
         )
-        _move("Back", route[index - 1] if index else None)
-        st.markdown(f"Step {place.number} of {count}", width="content")
         following = route[index + 1] if route[index + 1 :] else None
-        _move("Next lesson" if place.number == count and following else "Next", following)
+        with st.container(horizontal=True, vertical_alignment="center", key="lesson-steps"):
+            _move("Back", route[index - 1] if index else None)
+            st.markdown(f"Step {place.number} of {count}", width="content")
+            _move("Next lesson" if place.number == count and following else "Next", following)
 
 
 def show_step(step: Step) -> None:
@@ -54,14 +55,7 @@ def show_step(step: Step) -> None:
     story, scene = st.columns([1, 1.7], gap="medium")
     with story, st.container(key="lesson-story", gap="xsmall"):
         st.subheader(step.title, anchor=False)
-        guess = st.radio(
-            f"**Predict.** {step.question}",
-            range(len(step.options)),
-            index=None,
-            format_func=lambda index: step.options[index].text,
-            key=f"guess:{step.place}",
-            help="Predict first. The explanation appears once you have chosen.",
-        )
+        guess = _ask(step)
         explanation = st.container(gap="xsmall")
     with scene, st.container(key="lesson-scene", gap="xsmall"):
         st.markdown(f"**Try it.** {step.task}")
@@ -69,6 +63,7 @@ def show_step(step: Step) -> None:
         job = _job(stage, texts)
         if job:
             jobs.follow(job, lambda: _show_fit(job, step))
+            st.container(key="about").caption(literal(stage.about(texts)))
         st.page_link(
             f"pages/{step.scene}.py",
             label=f"Open this setting in {step.scene.capitalize()} →",
@@ -79,6 +74,24 @@ def show_step(step: Step) -> None:
         with explanation:
             fitted = job.latest.numbers if job and job.latest else None
             _explain(step, guess, fitted if job else stage.numbers(texts))
+
+
+def _ask(step: Step) -> int | None:
+    """The prediction. These are buttons, since an arrow key among radio buttons would choose."""
+    guess: int | None = st.session_state.get("lessons:guess", {}).get(step.place)
+    st.session_state["lessons:guess"] = {step.place: guess}  # any other step will ask afresh
+    st.markdown(f"**Predict.** {step.question}")
+    with st.container(key="lesson-options", gap="xxsmall"):
+        for index, option in enumerate(step.options):
+            st.button(
+                option.text,
+                key=f"guess:{step.place}:{index}",
+                on_click=st.session_state.update,
+                args=({"lessons:guess": {step.place: index}},),
+                type="primary" if index == guess else "secondary",
+                width="stretch",
+            )
+    return guess
 
 
 def _move(label: str, place: Place | None) -> None:

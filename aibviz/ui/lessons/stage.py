@@ -46,6 +46,12 @@ class Stage:
         moved = {it.name: it.format(query[it]) for it in self.controls}
         return {**self.step.setting, **moved}
 
+    def about(self, texts: Texts) -> str:
+        """The settings that the step names, in words."""
+        query = Query(texts)
+        named = [setting for setting in self.scene.settings(texts) if setting in query]
+        return "; ".join(f"{it.label}: {it.format(query[it])}" for it in named)
+
     def link(self, texts: Texts) -> dict[str, str]:
         """The query that opens the full page here."""
         return {key: text for key, text in texts.items() if key not in self.scene.own}

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from aibviz.figures.prior_map import MAP, map_chart, place
 from aibviz.figures.priors import layers
 from aibviz.priors import CATALOGUE, Prior, get_prior
-from aibviz.ui.priors.panels import PANELS
+from aibviz.ui.priors.panels import VIEW, VIEWS
 from aibviz.ui.priors.selection import (
     PINS,
     SETTINGS,
     TAU,
-    VIEW,
     A,
     B,
     M,
@@ -21,14 +20,15 @@ from aibviz.ui.priors.selection import (
     read_selection,
     settings_of,
 )
-from aibviz.ui.shared.boards import Button, Frame, Handle, LegendEntry, Slider, slider
+from aibviz.ui.shared.board_views import view_buttons
+from aibviz.ui.shared.boards import Button, Frame, Handle, LegendEntry, Slider, in_words, slider
 from aibviz.ui.shared.explored import PRIOR
 from aibviz.ui.shared.parameters import Learnable
-from aibviz.ui.shared.settings import Choice, Number, Query
+from aibviz.ui.shared.settings import Choice, Number, Query, encode
 
 
 def _preset(label: str, help: str, selection: Selection) -> Button:
-    cleared = dict.fromkeys(setting.name for setting in SETTINGS)
+    cleared = dict.fromkeys(setting.name for setting in (VIEW, *SETTINGS))
     return Button(label=label, help=help, patch=cleared | selection.query)
 
 
@@ -58,34 +58,28 @@ def prior_board(texts: Mapping[str, str]) -> Frame:
     """One view of a prior and its pins, beside its sliders and the (a, b) plane."""
     query = Query(texts)
     selection = read_selection(query)
-    panel = PANELS[selection.view]
-    charts = panel.charts(selection)
-    own = [slider(it, getattr(selection, it.name)) for it in (TAU, *panel.settings)]
+    name = query[VIEW]
+    view = VIEWS[name]
+    charts = view.charts(selection)
+    own = [slider(it, getattr(selection, it.name)) for it in (TAU, *view.settings)]
+    sliders = [*_sliders(selection.prior), *own]
     return Frame(
-        query=selection.query,
+        query=selection.query | encode([(VIEW, name)]),
         notes=query.notes,
-        lead=panel.lead,
+        lead=view.lead,
         presets=PRESETS,
         choices=_choices(selection.prior),
-        views=_views(selection.view),
-        sliders=[*_sliders(selection.prior), *own],
+        views=view_buttons(VIEWS, name),
+        sliders=sliders,
+        about=f"{selection.prior.title}; {in_words(sliders)}",
         side_charts=[map_chart(selection.priors)],
         handle=_handle(selection.prior),
         legend=_legend(selection),
         charts=charts,
         tall=len(charts) <= 2,
-        readout=panel.readout(selection),
-        actions=panel.actions(selection),
+        readout=view.readout(selection),
+        actions=view.actions(selection),
     )
-
-
-def _views(current: str) -> list[Button]:
-    return [
-        Button(
-            label=label, help=PANELS[name].lead, patch={VIEW.name: name}, pressed=name == current
-        )
-        for name, label in VIEW.options.items()
-    ]
 
 
 def _handle(prior: Prior) -> Handle:

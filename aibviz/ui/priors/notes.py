@@ -8,7 +8,7 @@ from aibviz import data
 from aibviz.figures.style import prior_labels
 from aibviz.priors.cards import card
 from aibviz.priors.export import LANGUAGES, export
-from aibviz.ui.priors.panels import PANELS
+from aibviz.ui.priors.panels import PriorView
 from aibviz.ui.priors.selection import Selection
 from aibviz.ui.shared.results import literal, show_folded
 
@@ -28,8 +28,9 @@ $|\theta|^{-1-2a}$, and it has a pole at zero when $b \le 1/2$. The plane places
 prior at the $a$ and $b$ with the same tails and peak; one beyond the plane sits at its edge.
 
 Every curve comes from quadrature or a closed form. An arrow marked ∞ is a pole: the density
-grows without bound there, though the mass near it is finite for a proper prior. A stem is an atom,
-as tall as its mass. An improper prior's density is drawn up to an arbitrary constant.
+grows without bound there, though the mass near it is finite for a proper prior. A posterior's pole
+is left out once under 0.1% of the mass is near it. A stem is an atom, as tall as its mass.
+An improper prior's density is drawn up to an arbitrary constant.
 
 With $n$ observations of each of $p$ coefficients, $\kappa_i = 1 / (1 + n \tau^2 \lambda_i)$, and
 $\sum_i (1 - \kappa_i)$ is the effective number of non-zeros (Piironen and Vehtari, 2017). The
@@ -56,7 +57,7 @@ def show_model_code(selection: Selection) -> None:
     def draw() -> None:
         for language, tab in zip(LANGUAGES, st.tabs(list(LANGUAGES)), strict=True):
             try:
-                source = export(selection.prior, language, selection.tau)
+                source = export(selection.prior, language, selection.tau, selection.p)
             except ValueError as error:
                 tab.info(literal(f"No code: {error}."))
             else:
@@ -65,27 +66,26 @@ def show_model_code(selection: Selection) -> None:
     show_folded(f"Use this prior in {', '.join(LANGUAGES)}", draw)
 
 
-def curves_table(selection: Selection) -> "pd.DataFrame":
+def curves_table(view: PriorView, selection: Selection) -> "pd.DataFrame":
     """Every point of every curve on show, one to a row."""
     blocks = [
         {"prior": prior.spec, "tau": selection.tau} | columns
         for prior in dict.fromkeys(selection.priors)
-        for columns in PANELS[selection.view].rows(selection, prior)
+        for columns in view.rows(selection, prior)
     ]
     empty: dict[str, list[float]] = {name: [] for name in ("prior", "tau", "curve", "x", "value")}
     return data.stacking.stack(blocks or [empty])
 
 
-def curves_code(selection: Selection) -> str:
+def curves_code(view: PriorView, selection: Selection) -> str:
     """Python that computes the curves on show."""
-    panel = PANELS[selection.view]
-    names = ["tau", *(setting.name for setting in panel.settings)]
-    lines = [panel.imports, "", *(f"{name} = {getattr(selection, name)!r}" for name in names)]
+    names = ["tau", *(setting.name for setting in view.settings)]
+    lines = [view.imports, "", *(f"{name} = {getattr(selection, name)!r}" for name in names)]
     lines.append("curves = {}")
     # Priors that have the same curves share a loop.
     loops: dict[tuple[str, ...], list[str]] = {}
     for prior in dict.fromkeys(selection.priors):
-        if body := tuple(panel.code(selection, prior)):
+        if body := tuple(view.code(selection, prior)):
             loops.setdefault(body, []).append(prior.code)
     for body, priors in loops.items():
         lines += ["for prior in [", *(f"    {code}," for code in priors), "]:"]

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, ClassVar
 
 from aibviz.figures import prior_views as views
@@ -14,8 +13,11 @@ from aibviz.figures.priors import JOINT_SIZES, curves_chart, joint_chart, joint_
 from aibviz.figures.spec import Spec
 from aibviz.priors import Prior, belief
 from aibviz.priors.cards import card
+from aibviz.ui.priors.matching import is_in_reach, tau_for, variant_in_reach
 from aibviz.ui.priors.selection import SAMPLE, SIGNALS, TAU, P, Selection, Y
+from aibviz.ui.shared.board_views import BoardView, view_setting
 from aibviz.ui.shared.boards import Button
+from aibviz.ui.shared.explored import PRIOR
 from aibviz.ui.shared.settings import Integer, Number
 
 Columns = dict[str, Any]
@@ -23,8 +25,7 @@ NEAR = 0.1  # how close to an end of its range κ must be to count as near it
 
 
 @dataclass(frozen=True)
-class Panel(ABC):
-    lead: str
+class PriorView(BoardView, ABC):
     describe: Callable[[Selection], str]
     settings: tuple[Number | Integer, ...]
 
@@ -55,7 +56,7 @@ class Panel(ABC):
 
 
 @dataclass(frozen=True)
-class Curves(Panel):
+class Curves(PriorView):
     shown: tuple[Curve, ...]
     joint: bool = False
 
@@ -90,7 +91,7 @@ class Curves(Panel):
 
 
 @dataclass(frozen=True)
-class Belief(Panel):
+class Belief(PriorView):
     imports = "import aibviz\nfrom aibviz.priors import belief"
 
     def charts(self, chosen: Selection) -> list[Spec]:
@@ -107,17 +108,31 @@ class Belief(Panel):
                 most,
             )
             for name, title, most in (
-                ("nonzeros", "Non-zeros at the slider’s τ", chosen.p),
-                ("nonzeros_matched", "Non-zeros at each prior’s matching τ", near),
+                ("nonzeros", "Prior on non-zeros, at the chosen τ", chosen.p),
+                ("nonzeros_matched", "Prior on non-zeros, at the matching τ", near),
             )
         ]
 
     def actions(self, chosen: Selection) -> list[Button]:
-        tau = _taus(chosen, chosen.prior).get("nonzeros_matched")
-        if tau is None or TAU.clip(tau) != tau:
+        prior = chosen.prior
+        given = (chosen.p, chosen.n, chosen.signals)
+        if not _taus(chosen, prior):
             return []
-        patch = {TAU.name: f"{tau:.4g}"}
-        return [Button(label=f"Use τ = {tau:.4g}", help="Move the τ slider there.", patch=patch)]
+        if is_in_reach(prior, *given):
+            tau = f"{tau_for(prior, *given):.4g}"
+            help = "Set τ to this, here and in the code below."
+            return [Button(label=f"Use τ = {tau}", help=help, patch={TAU.name: tau})]
+        variant = variant_in_reach(prior, *given)
+        if variant is None:
+            return []
+        tau = f"{tau_for(variant.prior, *given):.4g}"
+        return [
+            Button(
+                label=f"Use {variant.change} and τ = {tau}",
+                help="With this change the prior expects your signals, here and in the code below.",
+                patch={PRIOR.name: variant.prior.spec, TAU.name: tau},
+            )
+        ]
 
     def rows(self, chosen: Selection, prior: Prior) -> Iterator[Columns]:
         for name, tau in _taus(chosen, prior).items():
@@ -131,16 +146,13 @@ class Belief(Panel):
             yield f'curves[prior.spec, "{name}"] = {call}'
 
 
-_tau_for = lru_cache(maxsize=256)(belief.tau_for)
-
-
 def _taus(chosen: Selection, prior: Prior) -> dict[str, float]:
     """The τ of each histogram that this prior has."""
     if not (prior.proper and prior.is_normal_mixture):
         return {}
     taus = {"nonzeros": chosen.tau}
     with suppress(ValueError):  # no τ matches; the readout says why
-        taus["nonzeros_matched"] = _tau_for(prior, chosen.p, chosen.n, chosen.signals)
+        taus["nonzeros_matched"] = tau_for(prior, chosen.p, chosen.n, chosen.signals)
     return taus
 
 
@@ -170,8 +182,8 @@ def _posterior(chosen: Selection) -> str:
 def _match(chosen: Selection) -> str:
     prior, p, n = chosen.prior, chosen.p, chosen.n
     expected = belief.expected_nonzeros(prior, p, n, chosen.tau)
-    tau = _tau_for(prior, p, n, chosen.signals)
-    beyond = "" if TAU.clip(tau) == tau else ", which is beyond the slider’s range"
+    tau = tau_for(prior, p, n, chosen.signals)
+    beyond = "" if TAU.clip(tau) == tau else ", too extreme to use: change the prior’s shape too"
     return (
         f"At τ = {chosen.tau:.4g} this prior expects {expected:,.1f} non-zeros among {p:,}. "
         f"It expects {chosen.signals:g} at τ = {tau:.4g}{beyond}."
@@ -182,8 +194,9 @@ def _percent(share: float) -> str:
     return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
 
 
-PANELS: dict[str, Panel] = {
+VIEWS: dict[str, PriorView] = {
     "shapes": Curves(
+        "Shapes",
         "Drag a slider: weight near κ = 1 silences noise, and weight near κ = 0 lets large "
         "signals through.",
         _mass_near_the_ends,
@@ -191,6 +204,7 @@ PANELS: dict[str, Panel] = {
         (views.KAPPA, views.THETA, views.TAILS, views.RULE),
     ),
     "penalty": Curves(
+        "Penalty and λ",
         "A penalty that flattens out has an influence that fades, and contours that hug the axes.",
         lambda chosen: f"Influence: {card(chosen.prior)['Influence']}",
         (),
@@ -198,14 +212,17 @@ PANELS: dict[str, Panel] = {
         joint=True,
     ),
     "posterior": Curves(
+        "Posterior",
         "Drag y, and watch the posterior let go of zero.",
         _posterior,
         (Y,),
         (views.POSTERIOR_THETA, views.POSTERIOR_KAPPA),
     ),
     "belief": Belief(
+        "Choose τ",
         "Say how many signals you expect among p coefficients, and find the τ that agrees.",
         _match,
         (P, SAMPLE, SIGNALS),
     ),
 }
+VIEW = view_setting(VIEWS)

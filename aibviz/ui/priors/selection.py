@@ -13,7 +13,6 @@ from aibviz.priors.families import InvertedBetaFamily
 from aibviz.ui.shared.explored import PRIOR
 from aibviz.ui.shared.parameters import changed, declared_setting
 from aibviz.ui.shared.settings import (
-    Choice,
     Integer,
     Number,
     PriorList,
@@ -63,18 +62,6 @@ N = Number(
     A.high / (A.high + B.low),
     slider=(0.01, 0.99),
 )
-VIEW = Choice(
-    "view",
-    "View",
-    "shapes",
-    "Which charts to show.",
-    {
-        "shapes": "Shapes",
-        "penalty": "Penalty and λ",
-        "posterior": "Posterior",
-        "belief": "Choose τ",
-    },
-)
 Y = Number("y", "y", 2.5, "The observation, in units of the noise sd.", 0, LARGEST_Y)
 P = Integer("p", "p", 100, "How many coefficients there are.", 2, 10**6, True, (10, 10_000))
 SAMPLE = Integer("n", "n", 1, "Observations of each coefficient.", 1, 10**6, True, (1, 10_000))
@@ -85,12 +72,11 @@ SIGNALS = Number(
 
 @dataclass(frozen=True)
 class Selection:
-    """The prior in hand, the priors pinned beside it, the τ that they share, and the view."""
+    """The prior in hand, the priors pinned beside it, the τ that they share, and the data."""
 
     prior: Prior = PRIOR.default
     pins: tuple[Prior, ...] = PINS.default
     tau: float = TAU.default
-    view: str = VIEW.default
     y: float = Y.default
     p: int = P.default
     n: int = SAMPLE.default
@@ -106,7 +92,7 @@ class Selection:
 
 
 # Named after the fields of Selection.
-SETTINGS: tuple[Setting[Any], ...] = (PRIOR, PINS, TAU, VIEW, Y, P, SAMPLE, SIGNALS)
+SETTINGS: tuple[Setting[Any], ...] = (PRIOR, PINS, TAU, Y, P, SAMPLE, SIGNALS)
 
 
 def read_selection(query: Query) -> Selection:

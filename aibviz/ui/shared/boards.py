@@ -76,6 +76,7 @@ class Frame(TypedDict):
     charts: Sequence[Spec]
     table: NotRequired[Sequence[Sequence[str]]]  # the heading first; the charts then fill one row
     readout: str
+    about: str  # the settings in words, for a saved picture
     views: NotRequired[Sequence[Button]]
     actions: NotRequired[Sequence[Button]]  # below the readout
     handle: NotRequired[Handle]
@@ -98,6 +99,10 @@ def slider(setting: Number | Integer, value: float) -> Slider:
         log=setting.log,
         integer=isinstance(setting, Integer),
     )
+
+
+def in_words(sliders: Sequence[Slider]) -> str:
+    return "; ".join(f"{it['label']} = {it['value']:.6g}" for it in sliders)
 
 
 def show_board(board: Board) -> Frame:

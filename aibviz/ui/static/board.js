@@ -94,6 +94,7 @@ class Board {
 
   draw(frame) {
     this.query = frame.query;
+    this.root.dataset.about = frame.about;
     this.part("lead").textContent = frame.lead;
     this.part("readout").textContent = frame.readout;
     drawButtons(this.part("presets"), frame.presets, this);

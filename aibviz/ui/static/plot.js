@@ -1,5 +1,6 @@
 // Draws one figure spec with Plotly, in the page's theme.
 import { element, load } from "./dom.js";
+import { savePicture } from "./picture.js";
 import { sketch } from "./sketch.js";
 
 await Promise.all([
@@ -10,7 +11,6 @@ await Promise.all([
 const SETTLE_MS = 200;
 const NARROW_PX = 520;
 const PANEL_PX = 190;
-const SLIDE = { width: 800, height: 450 };
 export const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const CONFIG = {
   displaylogo: false,
@@ -38,7 +38,7 @@ export function createChart() {
     element("button", {
       textContent: format.toUpperCase(),
       title: `Save this chart as ${format.toUpperCase()}`,
-      onclick: () => save(plot, format),
+      onclick: () => savePicture(plot, format),
     }),
   );
   resizer.observe(plot);
@@ -107,19 +107,6 @@ function outlineOf({ data, layout, frames }) {
 
 export function unpack({ bdata }) {
   return new Float32Array(Uint8Array.from(atob(bdata), (byte) => byte.charCodeAt(0)).buffer);
-}
-
-// A saved chart stands alone, so it gets a background and its own legend.
-function save(plot, format) {
-  const layout = {
-    ...(plot.stacked ? JSON.parse(plot.drawn).layout : structuredClone(plot.layout)),
-    paper_bgcolor: getComputedStyle(plot).getPropertyValue("--st-background-color").trim(),
-    font: { family: "Arial, sans-serif" }, // the file cannot load the page's font, and labels are measured to fit
-    showlegend: true,
-    legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top", yref: "paper" },
-  };
-  const filename = (layout.title?.text ?? "chart").replace(/[^\p{L}\p{N}]+/gu, "-").replace(/-$/, "");
-  Plotly.downloadImage({ data: plot.data, layout }, { format, filename, ...SLIDE, scale: format === "png" ? 2.4 : 1 });
 }
 
 const AXIS = {

@@ -1,5 +1,6 @@
 // Moves a drawn chart's lines and markers directly, at a tenth of the cost of asking Plotly.
 // This reaches into Plotly's SVG, so it only bridges a drag: Plotly gets the data afterwards.
+// None of that is public, so requirements.txt caps Plotly and tests/browser/test_sketch.py checks it.
 
 const FAR = 5000; // pixels; keeps an infinite value drawable
 

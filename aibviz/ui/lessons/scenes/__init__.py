@@ -18,6 +18,17 @@ class Drawing:
     charts: Mapping[str, Spec]
     legend: Sequence[LegendEntry] = ()
     note: str = ""
+    about: str = ""  # the settings in words, where the scene's own board gives them
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """Where a reader would look for a quantity: on `chart`, with `argument` along the x axis."""
+
+    quantity: str
+    chart: str
+    argument: str
+    is_height: bool = True  # the y axis then shows the quantity itself
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,7 @@ class Scene:
     quantities: Mapping[str, Callable[..., Any]]
     run: Callable[[Any], Iterator[tuple[float, Any]]] | None = None  # for a job
     own: tuple[str, ...] = ()  # settings that the full page does not have
+    plotted: tuple[Plotted, ...] = ()
 
 
 def get_scene(name: str) -> Scene:

@@ -13,7 +13,7 @@ from aibviz.ui.estimators.board import VIEW, VIEWS, estimator_board
 from aibviz.ui.estimators.global_rules import P
 from aibviz.ui.estimators.parts import Panel
 from aibviz.ui.estimators.rules import PRIOR, TAU
-from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.lessons.scenes import Drawing, Plotted, Scene, Texts
 from aibviz.ui.shared.settings import Query, Setting
 
 _EARLY, _LATER, _SE = baseball()[["early", "later", "se"]].to_numpy().T
@@ -35,7 +35,8 @@ def _settings(texts: Texts) -> list[Setting[Any]]:
 
 def _draw(query: _Asked) -> Drawing:
     frame = estimator_board(query.texts)
-    return Drawing({str(i): it for i, it in enumerate(frame["charts"], start=1)}, frame["legend"])
+    charts = {str(i): it for i, it in enumerate(frame["charts"], start=1)}
+    return Drawing(charts, frame["legend"], about=frame["about"])
 
 
 def _rule(query: Query, name: str) -> Rule:
@@ -90,4 +91,9 @@ SCENE = Scene(
     _draw,
     {it.__name__: it for it in (estimate, risk, relative_risk, *_BATTING)}
     | {"batters": lambda query: len(_EARLY)},
+    plotted=(
+        Plotted("estimate", "1", "y"),
+        Plotted("risk", "3", "theta"),
+        Plotted("relative_risk", "1", "norm"),
+    ),
 )

@@ -1,12 +1,23 @@
 """The Priors page's curves, and numbers of the prior in hand."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
+from aibviz.ui.lessons.scenes import Drawing, Plotted, Scene, Texts
 from aibviz.ui.priors.board import prior_board
+from aibviz.ui.priors.panels import VIEW
 from aibviz.ui.priors.selection import SETTINGS, A, B, M, N, Selection, read_selection, settings_of
 from aibviz.ui.shared.settings import Query, Setting
+
+
+@dataclass(frozen=True)
+class _Viewed(Selection):
+    view: str = VIEW.default
+
+
+def _read(texts: Texts) -> _Viewed:
+    query = Query(texts)
+    return _Viewed(**vars(read_selection(query)), view=query[VIEW])
 
 
 def _settings(texts: Texts) -> list[Setting[Any]]:
@@ -14,12 +25,13 @@ def _settings(texts: Texts) -> list[Setting[Any]]:
     values = {it["name"]: it["value"] for it in prior_board(texts)["sliders"]}
     parameters = (A, B, M, N, *settings_of(read_selection(Query(texts)).prior))
     moved = [replace(it, default=values[it.name]) for it in parameters if it.name in values]
-    return [*SETTINGS, *moved]
+    return [VIEW, *SETTINGS, *moved]
 
 
-def _draw(chosen: Selection) -> Drawing:
-    frame = prior_board(chosen.query)
-    return Drawing({it["layout"]["meta"]["id"]: it for it in frame["charts"]}, frame["legend"])
+def _draw(chosen: _Viewed) -> Drawing:
+    frame = prior_board(chosen.query | {VIEW.name: chosen.view})
+    charts = {it["layout"]["meta"]["id"]: it for it in frame["charts"]}
+    return Drawing(charts, frame["legend"], about=frame["about"])
 
 
 def estimate(chosen: Selection, y: float | None = None) -> float:
@@ -47,7 +59,17 @@ def density(chosen: Selection, theta: float) -> float:
 
 SCENE = Scene(
     _settings,
-    lambda texts: read_selection(Query(texts)),
+    _read,
     _draw,
     {it.__name__: it for it in (estimate, pull, shrinkage, mass, density)},
+    plotted=(
+        Plotted("estimate", "rule", "y"),
+        Plotted("estimate", "influence", "y", is_height=False),
+        Plotted("pull", "influence", "y"),
+        Plotted("pull", "rule", "y", is_height=False),
+        Plotted("shrinkage", "rule", "y", is_height=False),
+        Plotted("shrinkage", "influence", "y", is_height=False),
+        Plotted("density", "theta", "theta"),
+        Plotted("density", "tails", "theta"),
+    ),
 )

@@ -1,0 +1,52 @@
+// Saves a chart as a picture that stands alone: with a background, a legend and its settings.
+import { element } from "./dom.js";
+
+const SLIDE = { width: 800, height: 450 };
+const CAPTION = { size: 12, lineHeight: 16, characters: 115 };
+const NAME_CHARACTERS = 100;
+
+export function savePicture(plot, format) {
+  const theme = getComputedStyle(plot);
+  const drawn = plot.stacked ? JSON.parse(plot.drawn).layout : structuredClone(plot.layout);
+  const about = aboutOf(plot);
+  const lines = wrap(about);
+  const room = CAPTION.lineHeight * lines.length + 8;
+  const top = drawn.margin?.t ?? drawn.template.layout.margin.t;
+  const caption = {
+    text: lines.map(plain).join("<br>"),
+    font: { size: CAPTION.size },
+    ...{ xref: "paper", x: 0, xanchor: "left", align: "left", showarrow: false },
+    ...{ yref: "paper", y: 1, yanchor: "top", yshift: top + room - drawn.template.layout.margin.t },
+  };
+  const layout = {
+    ...drawn,
+    annotations: [...(drawn.annotations ?? []), caption],
+    margin: { ...drawn.margin, t: top + room },
+    paper_bgcolor: theme.getPropertyValue("--st-background-color").trim(),
+    font: { family: "Arial, sans-serif" }, // the file cannot load the page's font, and labels are measured to fit
+    showlegend: true,
+    legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top", yref: "paper" },
+  };
+  const filename = fileName(`${drawn.title?.text ?? "Chart"} ${about}`);
+  Plotly.downloadImage({ data: plot.data, layout }, { format, filename, ...SLIDE, scale: format === "png" ? 2.4 : 1 });
+}
+
+// A board's frame gives its settings in words. A page that runs a job shows them as a caption.
+function aboutOf(plot) {
+  const board = plot.closest(".aib-board");
+  const text = board ? board.dataset.about : document.querySelector(".st-key-about")?.innerText;
+  return text?.trim() ?? "";
+}
+
+function wrap(text) {
+  const line = new RegExp(`\\S.{0,${CAPTION.characters}}(?=\\s|$)|\\S{${CAPTION.characters}}`, "gu");
+  return text.match(line) ?? [];
+}
+
+// Plotly would render the tags and links in a file's or a column's name.
+const plain = (textContent) => element("span", { textContent }).innerHTML;
+
+function fileName(text) {
+  const words = text.match(/[\p{L}\p{N}]+(\.\d+)?/gu).join("-").replaceAll(".", "_");
+  return `${words}-`.slice(0, NAME_CHARACTERS).replace(/-[^-]*$/, ""); // whole words
+}

@@ -2,25 +2,21 @@
 
 import streamlit as st
 
-from aibviz.ui import server
+from aibviz.ui import register, server
 from aibviz.ui.routes import ROUTES
+from aibviz.ui.shared.address import show_address
 from aibviz.ui.shared.turns import PAGES
 
 
 def main() -> None:
     st.set_page_config(layout="wide")
     pages = [
-        st.Page("pages/priors.py", title="Priors", default=True),
-        st.Page("pages/estimators.py", title="Estimators"),
-        st.Page("pages/simulate.py", title="Simulate"),
-        st.Page("pages/samplers.py", title="Samplers"),
-        st.Page("pages/studies.py", title="Studies"),
-        st.Page("pages/your_data.py", title="Your data"),
-        st.Page("pages/portfolio.py", title="Portfolio"),
-        st.Page("pages/lessons.py", title="Lessons"),
+        st.Page(f"pages/{page.name}.py", title=page.title, default=page is register.PAGES[0])
+        for page in register.PAGES
     ]
     with PAGES.claimed():
         st.navigation(pages, position="top").run()
+        show_address()
     server.first_page_drawn.set()
 
 

@@ -4,12 +4,15 @@ Models and scenarios declare them. The pages draw them, and the command line mak
 """
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Number(Setting[float]):
     step: float | None = None
 
     def parse(self, text: str) -> float:
+        _refuse_ambiguous_comma(text)
         value = _to_number(text)
         if not self.low <= value <= self.high:
             raise ValueError(f"it must be a number from {self.low:g} to {self.high:g}")
@@ -73,6 +77,7 @@ class Integer(Setting[int]):
     step: int = 1
 
     def parse(self, text: str) -> int:
+        _refuse_ambiguous_comma(text)
         value = _to_number(text)
         if not (self.low <= value <= self.high and value.is_integer()):
             raise ValueError(f"it must be a whole number from {self.low:,} to {self.high:,}")
@@ -107,10 +112,19 @@ class Choice(Setting[str]):
 
 
 def _to_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
+    """Read 0.5, 0,5, 5e-1 or 1/2; anything else is NaN. static/numbers.js does the same."""
+    if _THOUSANDS_OR_DECIMALS.search(text):
         return math.nan
+    above, slash, below = text.replace(",", ".").replace("−", "-").partition("/")
+    try:
+        return float(above) / float(below) if slash else float(above)
+    except (ValueError, ZeroDivisionError):
+        return math.nan
+
+
+def _refuse_ambiguous_comma(text: str) -> None:
+    if _THOUSANDS_OR_DECIMALS.search(text):
+        raise ValueError("its comma could mark thousands or decimals, so write it without one")
 
 
 def one_of_options(options: Mapping[str, str], text: str) -> str:

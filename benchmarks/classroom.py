@@ -18,7 +18,7 @@ import time
 from contextlib import asynccontextmanager, closing
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import psutil
@@ -90,8 +90,8 @@ async def our_mover(tab, address):
     async def move(value):
         with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
             query = (await asyncio.to_thread(frame, connection, value))["query"]
-        commit = json.dumps({"commit": {"query": query, "serial": next(serials)}})
-        drawn = await tab.rerun(id=board, json_value=commit)
+        commit = {"query": query, "replaces": [dict(parse_qsl(tab.query))], "serial": next(serials)}
+        drawn = await tab.rerun(id=board, json_value=json.dumps({"commit": commit}))
         assert f"a={value}" in first(drawn, "bidi_component").json
         tab.query = urlencode(query)
 

@@ -18,12 +18,13 @@ from playwright.sync_api import sync_playwright
 
 from aibviz import Scenario
 from aibviz.priors import CATALOGUE
+from aibviz.ui import register
 from aibviz.ui.estimators.board import VIEWS
 from aibviz.ui.lessons.shelf import read_shelf
-from aibviz.ui.routes import BOARDS
+from aibviz.ui.routes import PAGE_OF_BOARD
 from benchmarks.drag import FLAGS, dashboard
 
-PAGES = ["", "estimators", "simulate", "samplers", "studies", "your_data", "portfolio", "lessons"]
+PAGES = ["", *(page.name for page in register.PAGES[1:])]
 # The pages whose sliders are Streamlit's own, so that a move reruns the page.
 SLIDERS = ["simulate", "samplers", "your_data?view=selection", "portfolio"]
 WARM_UP_SECONDS = 20
@@ -44,7 +45,7 @@ RERUN = """() => { window.answered = new Promise((resolve) => {
 
 def slowest_move(name, query):
     """Each slider creeps from where it stands toward its middle, so no frame is a cached one."""
-    board, seconds = BOARDS[name], [0]
+    board, seconds = PAGE_OF_BOARD[name].board, [0]
     for slider in board(query)["sliders"]:
         start, way = slider["value"], 1 if slider["value"] < sum(slider["span"]) / 2 else -1
         step = way * (1 if slider["integer"] else (abs(start) or 1) / 1000)

@@ -8,7 +8,7 @@ from aibviz.ui.your_data import views as data_views
 from aibviz.ui.your_data.desk import open_desk
 from aibviz.ui.your_data.results import VIEW, show_results
 
-open_page("your data", (*data_controls.SETTINGS, *data_views.SETTINGS, VIEW))
+open_page(__file__, (*data_controls.SETTINGS, *data_views.SETTINGS, VIEW))
 controls, results = st.columns([1, 3.2], gap="medium")
 
 with controls, st.container(gap="xsmall"):

@@ -1,24 +1,23 @@
 """What the server offers beside Streamlit: the browser code, plotly.js, and frames of boards."""
 
 import gzip
+import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import quote
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from aibviz.ui.estimators.board import estimator_board
-from aibviz.ui.lessons.board import lesson_board
-from aibviz.ui.priors.board import prior_board
-from aibviz.ui.shared.boards import Board
+from aibviz import data
+from aibviz.ui import register
 from aibviz.ui.shared.turns import PAGES
 
-BOARDS: dict[str, Board] = {
-    board.__name__: board for board in (prior_board, estimator_board, lesson_board)
-}
+PAGE_OF_BOARD = {page.board.__name__: page for page in register.PAGES if page.board}
 STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
+LONGEST_STEM = 150  # file systems take 255 bytes
 PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 # A Link header. Its addresses are relative to the page, so they hold behind a proxy's prefix.
 PRELOADS = ", ".join(
@@ -56,11 +55,29 @@ def _packed_plotly() -> bytes:
 
 def board_frame(request: Request) -> Response:
     """A board's frame for the query. It needs no session, so it holds no viewer's data."""
-    board = BOARDS.get(request.path_params["name"])
-    if board is None:
+    page = PAGE_OF_BOARD.get(request.path_params["name"])
+    if not (page and page.board):
         return Response(status_code=404)
     with PAGES.claimed():
-        return JSONResponse(board(request.query_params))
+        return JSONResponse(page.board(request.query_params))
+
+
+def board_csv(request: Request) -> Response:
+    """The numbers behind a board's frame for the query, in a file named after them."""
+    page = PAGE_OF_BOARD.get(request.path_params["name"])
+    if not (page and page.board and page.table):
+        return Response(status_code=404)
+    about = page.board(request.query_params)["about"]
+    words = re.findall(r"\w+(?:[.-]\d+)*", f"{page.name} {about}")
+    stem = "-".join(words)[:LONGEST_STEM]
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(stem)}.csv"}
+    content = data.export.to_download(page.table(request.query_params))
+    return Response(content, media_type="text/csv", headers=headers)
+
+
+def first_page(request: Request) -> Response:
+    """Streamlit keeps the first page at the root, and does not know it by its name."""
+    return RedirectResponse(f"./?{request.url.query}".removesuffix("?"))
 
 
 # Streamlit does not put `server.baseUrlPath` before these routes, so they accept any prefix.
@@ -68,4 +85,6 @@ ROUTES = [
     Route("/{prefix:path}aibviz/static/plotly.min.js", plotly_js),
     Route("/{prefix:path}aibviz/static/{name}", static_file),
     Route("/{prefix:path}aibviz/boards/{name}", board_frame),
+    Route("/{prefix:path}aibviz/boards/{name}/csv", board_csv),
+    Route(f"/{{prefix:path}}{register.PAGES[0].name}", first_page),
 ]

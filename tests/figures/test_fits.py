@@ -87,6 +87,6 @@ def test_a_finished_fits_intervals_are_those_of_its_table():
     fit = aibviz.fit_means(DATA.y, "hs")
     table = aibviz.analysis.comparison_table([fit])[: len(fit.names)]
     shown = fits.Shown.of(fit, prior_style("hs"))
-    assert shown.interval.T == pytest.approx(table[["lower", "upper"]].to_numpy())
+    assert pytest.approx(table[["lower", "upper"]].to_numpy()) == shown.interval.T
     title = fits.intervals([shown], shown.mean)["layout"]["title"]["text"]
     assert f"{table['interval_level'].iloc[0]:.0%}" in title

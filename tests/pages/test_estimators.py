@@ -11,4 +11,5 @@ def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
     page = open_page("estimators", view="stein", p="1e9", **{"global": "js;what"})
     assert len(page.warning) == 2
     assert "p=1000" in python_of(page)
-    assert not page.run().warning
+    notes = [note.value for note in page.warning]
+    assert [note.value for note in page.run().warning] == notes

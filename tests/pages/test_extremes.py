@@ -103,6 +103,6 @@ def test_a_link_past_every_limit_is_noted_and_brought_within_them(open_page, nam
     numbers = [it for it in declared if isinstance(it, Number | Integer)]
     page = open_page(name, **fixed, **{it.name: "1e15" for it in numbers})
     assert sum("cannot be" in note.value for note in page.warning) >= len(numbers) > 0
-    mended = Query({key: "".join(texts) for key, texts in page.query_params.items()})
+    mended = Query(page.session_state[f"query:{name}"])
     assert all(it.low <= mended[it] <= it.high for it in numbers)
     assert not mended.notes

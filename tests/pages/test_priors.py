@@ -18,4 +18,5 @@ def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
     page = open_page("priors", prior="ib(a=", tau="1e99", pins="hs;what")
     assert len(page.warning) == 3
     assert "tau = 1000.0" in python_of(page)
-    assert not page.run().warning
+    notes = [note.value for note in page.warning]
+    assert [note.value for note in page.run().warning] == notes

@@ -6,7 +6,8 @@ def script():
 
     from aibviz.priors import get_prior
     from aibviz.ui.shared import settings as s
-    from aibviz.ui.shared.controls import control, open_page, write
+    from aibviz.ui.shared.address import open_page, write
+    from aibviz.ui.shared.controls import control
 
     size = s.Integer("p", "Size", 100, "", 1, 5000, slider=(10, 500))
     declared = [
@@ -44,7 +45,7 @@ def test_widgets_show_the_link_even_beyond_the_slider():
 
 def test_widgets_and_presets_write_the_link():
     page = opened()
-    page.number_input[0].set_value(3.5).run()
+    page.text_input[0].set_value("7/2").run()
     page.selectbox[0].select("y").run()
     page.multiselect[0].select("sb").run()
     page.button[0].click().run()
@@ -52,10 +53,29 @@ def test_widgets_and_presets_write_the_link():
     assert page.slider[0].value == page.session_state["values"]["p"] == 20
 
 
-def test_a_mangled_link_is_noted_and_mended():
-    page = opened(p="1e9")
+def test_a_mangled_link_is_mended_and_noted_until_the_viewer_changes_something():
+    page = opened(p="1e9").run()
     assert "whole number" in page.warning[0].value
-    assert link(page) == {"p": "5000"}
+    assert page.slider[0].value == 5000
+    page.toggle[0].set_value(True).run()
+    assert link(page) == {"p": "5000", "fixed": "1"}
+    assert not page.warning
+
+
+def test_refused_text_leaves_the_setting_as_it_was():
+    page = opened(noise="3")
+    page.text_input[0].set_value("3 4").run()
+    assert "cannot be “3 4”" in page.warning[0].value
+    assert page.text_input[0].value == "3"
+    assert link(page) == {"noise": "3"}
+
+
+def test_a_link_that_lags_behind_undoes_nothing():
+    page = opened()
+    page.slider[0].set_value(30).run()
+    page.query_params.clear()  # the browser has not heard of that yet
+    page.toggle[0].set_value(True).run()
+    assert link(page) == {"p": "30", "fixed": "1"}
 
 
 def test_each_page_gets_its_own_query_back():

@@ -9,6 +9,7 @@ from aibviz.ui.shared.settings import (
     Flag,
     Integer,
     Number,
+    NumberList,
     OnePrior,
     PriorList,
     Query,
@@ -78,3 +79,27 @@ def test_a_mangled_value_gives_the_nearest_and_one_note(setting, text, used):
 def test_any_text_gives_a_valid_value(setting, text):
     value = Query({"v": text})[setting]
     assert setting.parse(setting.format(value)) == value
+
+
+@pytest.mark.parametrize("text", ["0.5", "0,5", " 1 / 2 ", "5e-1", "1,5/3", "0,500", "−1/−2"])
+def test_a_number_is_read_as_people_write_it(text):
+    assert Number("x", "x", 1.0, "", 0, 2000).parse(text) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1,000", "comma"),
+        ("1/1,000", "comma"),
+        *((text, "a number") for text in ("1/0", "1/2/3", "1/", "1 2", "1,2,3", "")),
+    ],
+)
+def test_a_doubtful_number_is_refused(text, reason):
+    with pytest.raises(ValueError, match=reason):
+        Number("x", "x", 1.0, "", 0, 2000).parse(text)
+
+
+def test_a_list_of_numbers_keeps_those_that_can_be_read():
+    sizes = NumberList("x", "x", (1.0,), "", Number("x", "x", 1.0, "", 0, 20), most=3)
+    assert sizes.format(sizes.parse("4;1/2;0,5")) == "4;0.5"
+    assert Query({"x": "3;big;1;2;5"})[sizes] == (3, 1, 2)

@@ -63,6 +63,11 @@ def estimator_board(texts: Mapping[str, str]) -> Frame:
     )
 
 
+def estimator_table(texts: Mapping[str, str]) -> "pd.DataFrame":
+    _, shown = read_view(texts)
+    return download_table(shown)
+
+
 def download_table(shown: Shown) -> "pd.DataFrame":
     """A view's own table, or else every point of every chart, one to a row."""
     if shown.download is not None:

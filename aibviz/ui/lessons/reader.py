@@ -11,9 +11,9 @@ from aibviz.ui.lessons.shelf import Shelf
 from aibviz.ui.lessons.stage import Outcome, Stage, stage_of
 from aibviz.ui.lessons.text import fill
 from aibviz.ui.shared import jobs
+from aibviz.ui.shared.address import set_query
 from aibviz.ui.shared.boards import show_board
 from aibviz.ui.shared.charts import show_charts
-from aibviz.ui.shared.controls import set_query
 from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Query

@@ -71,7 +71,7 @@ def prior_board(texts: Mapping[str, str]) -> Frame:
         choices=_choices(selection.prior),
         views=view_buttons(VIEWS, name),
         sliders=sliders,
-        about=f"{selection.prior.title}; {in_words(sliders)}",
+        about=f"{view.title}; {selection.prior.title}; {in_words(sliders)}",
         side_charts=[map_chart(selection.priors)],
         handle=_handle(selection.prior),
         legend=_legend(selection),
@@ -112,7 +112,7 @@ def _choices(prior: Prior) -> list[Button]:
         Button(
             label=family.title,
             help=f"Show this prior: {family.source}",
-            patch={PRIOR.name: name},
+            patch={} if name == prior.name else {PRIOR.name: name},
             pressed=name == prior.name,
         )
         for name, family in CATALOGUE.items()

@@ -1,5 +1,6 @@
 """What stands below the Priors board: cards, the method, and the view as a table and as code."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -8,9 +9,10 @@ from aibviz import data
 from aibviz.figures.style import prior_labels
 from aibviz.priors.cards import card
 from aibviz.priors.export import LANGUAGES, export
-from aibviz.ui.priors.panels import PriorView
-from aibviz.ui.priors.selection import Selection
+from aibviz.ui.priors.panels import VIEW, VIEWS, PriorView
+from aibviz.ui.priors.selection import Selection, read_selection
 from aibviz.ui.shared.results import literal, show_folded
+from aibviz.ui.shared.settings import Query
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,6 +66,11 @@ def show_model_code(selection: Selection) -> None:
                 tab.code(source, language="cpp" if language == "Stan" else "python")
 
     show_folded(f"Use this prior in {', '.join(LANGUAGES)}", draw)
+
+
+def prior_table(texts: Mapping[str, str]) -> "pd.DataFrame":
+    query = Query(texts)
+    return curves_table(VIEWS[query[VIEW]], read_selection(query))
 
 
 def curves_table(view: PriorView, selection: Selection) -> "pd.DataFrame":

@@ -6,15 +6,18 @@ from the board's route, with no Streamlit rerun; on release it commits the last 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import streamlit as st
 
 from aibviz.figures.spec import Spec
+from aibviz.ui.shared.address import current_query, mend_query, set_query, show_link_notes
 from aibviz.ui.shared.charts import mount
-from aibviz.ui.shared.controls import set_query
-from aibviz.ui.shared.results import show_notes
+from aibviz.ui.shared.results import show_code
 from aibviz.ui.shared.settings import Integer, Number
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Slider(TypedDict):
@@ -83,7 +86,16 @@ class Frame(TypedDict):
     tall: NotRequired[bool]  # one row of charts takes the room of two
 
 
+class Commit(TypedDict):
+    """Where the browser has taken the board, and from which queries. Commits are numbered."""
+
+    query: dict[str, str]
+    replaces: list[dict[str, str]]
+    serial: int
+
+
 Board = Callable[[Mapping[str, str]], Frame]
+BoardTable = Callable[[Mapping[str, str]], "pd.DataFrame"]  # the numbers behind that frame
 
 
 def slider(setting: Number | Integer, value: float) -> Slider:
@@ -106,17 +118,30 @@ def in_words(sliders: Sequence[Slider]) -> str:
 
 
 def show_board(board: Board) -> Frame:
-    """Draw a board that `routes.BOARDS` lists, keep the URL in step, and return its frame."""
+    """Draw a board that `register.PAGES` lists, keep the query in step, and return its frame."""
     key = f"board:{board.__name__}"
+    answered = f"{key}:answered"
 
     def store() -> None:
-        set_query(st.session_state[key]["commit"]["query"])
+        commit: Commit = st.session_state[key]["commit"]
+        st.session_state[answered] = commit["serial"]
+        if current_query() in commit["replaces"]:  # or else Next, say, has overtaken it
+            set_query(commit["query"])
 
-    frame = board(st.query_params.to_dict())
-    set_query(frame["query"])
-    show_notes(frame["notes"])
-    # The browser numbers its commits, and ignores a frame that answers an older one.
-    commit = st.session_state.get(key, {}).get("commit") or {"serial": 0}
-    data = {"board": board.__name__, "frame": frame, "serial": commit["serial"]}
+    frame = board(current_query())
+    mend_query(frame["query"], frame["notes"])
+    show_link_notes()
+    serial = st.session_state.get(answered, 0)
+    data = {"board": board.__name__, "frame": frame, "serial": serial}
     mount("board", key, data, on_commit_change=store)
+    latest = st.session_state[key].get("commit")
+    if latest and latest["serial"] > serial:  # a restarted server has no callback for the first
+        store()
+        st.rerun()
     return frame
+
+
+def show_board_exports(code: str) -> None:
+    """The board's CSV, which its route makes for the query on screen, and the Python behind it."""
+    mount("board_csv", "board:csv", {})
+    show_code(code)

@@ -1,19 +1,26 @@
-"""Streamlit widgets for declared settings. The URL's query holds the values, not the widgets.
+"""Streamlit widgets for declared settings. The page's query holds the values, not the widgets.
 
-query = open_page("simulate", SETTINGS)     # once, at the top of the page
-seed = control(SEED)                        # draws the widget; equals query[SEED]
-st.button("Preset", on_click=write, args=([(SEED, 1), (SIGNAL, 4.0)],))
+seed = control(SEED)    # draws the widget; equals read(SEED)
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.priors import CATALOGUE, Prior, get_prior
+from aibviz.ui.shared.address import (
+    current_query,
+    open_page,
+    read,
+    remembered,
+    set_query,
+    setting_notes,
+    write,
+)
 from aibviz.ui.shared.jobs import Job
-from aibviz.ui.shared.results import literal, show_notes
+from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import (
     SEPARATOR,
     Choice,
@@ -21,54 +28,16 @@ from aibviz.ui.shared.settings import (
     Flag,
     Integer,
     Number,
+    NumberList,
     PriorList,
     Query,
     Setting,
-    encode,
+    refusal,
 )
 
+__all__ = ["open_page", "remembered", "write"]  # to go once the pages import them from address
+
 T = TypeVar("T")
-
-
-def open_page(name: str, settings: Iterable[Setting[Any]] = ()) -> Query:
-    """Start a page: restore the query it was left with, and mend and note mangled `settings`."""
-    name = name.casefold()
-    arriving = st.session_state.get("page") != name
-    st.session_state["page"] = name
-    set_query(remembered(name) if arriving and not st.query_params else st.query_params.to_dict())
-
-    query = Query(st.query_params)
-    values = [(setting, query[setting]) for setting in settings]
-    if values:
-        show_notes(query.notes)
-    if query.notes:
-        write(values)
-    return query
-
-
-def remembered(page: str) -> dict[str, str]:
-    """The query that this viewer last had on a page."""
-    return dict(st.session_state.get(f"query:{page}", {}))
-
-
-def set_query(texts: Mapping[str, str]) -> None:
-    """Replace the whole query of the open page."""
-    st.session_state[f"query:{st.session_state.get('page')}"] = dict(texts)
-    if texts != st.query_params.to_dict():  # each write adds to the browser's history
-        st.query_params.from_dict(texts)
-
-
-def read(setting: Setting[T]) -> T:
-    """The current value of a setting, without a widget."""
-    return Query(st.query_params)[setting]
-
-
-def write(values: Iterable[tuple[Setting[Any], Any]]) -> None:
-    """Change some settings and keep the rest. Call it from a callback, as a preset does."""
-    values = list(values)
-    changed = {setting.name for setting, _ in values}
-    kept = {name: text for name, text in st.query_params.items() if name not in changed}
-    set_query(kept | encode(values))
 
 
 def control(
@@ -79,27 +48,46 @@ def control(
     A list of priors offers the catalogue and `offer`. `options`, such as `disabled`, go to
     the Streamlit widget. `quiet` spares the note on a link's value that is not on offer yet.
     """
-    query = Query(st.query_params)
+    query = Query(current_query())
     value: Any = query[setting]
-    if not quiet:
-        _tell_once(query.notes)
+    if query.notes and not quiet:
+        _tell_once(setting, query.notes[0])
     declared: Setting[Any] = setting
     match declared:
-        case Number() | Integer():
-            _number(declared, value, options)
+        case Number() | Integer() if declared.slider:
+            _slider(declared, declared.slider, value, options)
+        case Number() | Integer():  # st.number_input drops characters, and so reads 1/2 as 12
+            text = declared.format(value)
+            _draw(st.text_input, declared, text, {"value": text}, autocomplete="off", **options)
         case Flag():
-            st.toggle(**_bind(declared, value, declared.format), **options)
+            _draw(st.toggle, declared, value, {"value": value}, declared.format, **options)
         case Choice(options=labels):
-            bound = _bind(declared, value, declared.format)
-            st.selectbox(options=list(labels), format_func=labels.__getitem__, **bound, **options)
+            start = {"index": list(labels).index(value)}
+            menu = {"options": list(labels), "format_func": labels.__getitem__}
+            _draw(st.selectbox, declared, value, start, **menu, **options)
         case Choices(options=labels):
-            bound = _bind(declared, list(value), SEPARATOR.join)
-            st.multiselect(options=list(labels), format_func=labels.__getitem__, **bound, **options)
+            _list(declared, value, labels, options)
+        case NumberList():  # with numbers on offer, Enter would take 15 for 1
+            typed = {"accept_new_options": True, "placeholder": "Type a number"}
+            _list(declared, [declared.one.format(it) for it in value], {}, options | typed)
         case PriorList():
             _priors(declared, value, offer, options)
         case _:
             raise TypeError(f"{type(setting).__name__} has no Streamlit widget")
+    if note := setting_notes().get(setting.name):
+        st.warning(literal(note))
     return read(setting)
+
+
+def typed_number(setting: Setting[T], text: str | None) -> T | None:
+    """The number in a text box that is kept out of the link. If it is refused, say why."""
+    if not text or text.isspace():
+        return None
+    try:
+        return setting.parse(text)
+    except ValueError as error:
+        st.warning(literal(refusal(setting, text, error)))
+        return None
 
 
 def inline_choice(setting: Choice, width: int) -> str:
@@ -130,8 +118,10 @@ def stop_button(
 
 def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
     """A row of buttons for a page's views. One not `among` them gives way to the default."""
-    key, names = f"{st.session_state.get('page')}:{setting.name}", list(among or setting.options)
-    view = st.session_state[key] = read(setting) if read(setting) in names else setting.default
+    names = list(among or setting.options)
+    view = read(setting) if read(setting) in names else setting.default
+    key = f"{st.session_state.get('page')}:{setting.name}"
+    st.session_state[key] = view
     st.segmented_control(
         setting.label,
         names,
@@ -146,53 +136,96 @@ def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
     return view
 
 
-def _tell_once(notes: Iterable[str]) -> None:
+def _tell_once(setting: Setting[Any], note: str) -> None:
     """Options that follow a result are unknown to `open_page`, so the link is left as it is."""
-    for note in notes:
-        if note not in (told := st.session_state.setdefault("told", set())):
-            told.add(note)
-            st.toast(literal(note), duration="long")
+    told = st.session_state.setdefault("told", set())
+    if note not in told:
+        told.add(note)
+        setting_notes()[setting.name] = note
 
 
-def _bind(setting: Setting[Any], shown: Any, to_text: Callable[[Any], str]) -> dict[str, Any]:
-    """Widget arguments that display `shown` and write each change to the URL."""
+def _draw(
+    widget: Callable[..., Any],
+    setting: Setting[Any],
+    shown: Any,
+    start: Mapping[str, Any],
+    to_text: Callable[[Any], str] = str,
+    **options: Any,
+) -> None:
+    """Draw a widget that holds `shown`, as the arguments `start` would make a new one do."""
     key = f"setting:{setting.name}"
-    st.session_state[key] = shown
 
     def store() -> None:
-        set_query(st.query_params.to_dict() | {setting.name: to_text(st.session_state[key])})
+        _accept(setting, to_text(st.session_state[key]))
 
-    return {"label": setting.label, "help": setting.help, "key": key, "on_change": store}
+    # Setting it on every run would undo the key presses that are still on their way.
+    if st.session_state.get(key, shown) != shown:
+        st.session_state[key] = shown
+        start = {}
+    held = widget(setting.label, help=setting.help, key=key, on_change=store, **start, **options)
+    if held != shown:  # a restarted server has no callback for the first change
+        store()
+        st.rerun()
 
 
-def _number(setting: Number | Integer, value: float, options: dict[str, Any]) -> None:
+def _accept(setting: Setting[Any], text: str) -> None:
+    """Put what the viewer entered in the query, or leave the setting as it was and say why."""
+    try:
+        value = setting.parse(text)
+    except ValueError as error:
+        setting_notes()[setting.name] = refusal(setting, _new_part(setting, text), error)
+    else:
+        set_query(current_query() | {setting.name: setting.format(value)})
+
+
+def _new_part(setting: Setting[Any], text: str) -> str:
+    """Of a list, only the items that have just been added."""
+    before = setting.format(read(setting)).split(SEPARATOR)
+    return SEPARATOR.join(it for it in text.split(SEPARATOR) if it not in before) or text
+
+
+def _slider(
+    setting: Number | Integer, span: tuple[float, float], value: float, options: dict[str, Any]
+) -> None:
     kind: Any = int if isinstance(setting, Integer) else float
-    bound = _bind(setting, kind(value), setting.format) | options
-    step = setting.step and kind(setting.step)
-    if setting.slider is None:
-        low, high = kind(setting.low), kind(setting.high)
-        shape = "%d" if kind is int else "%g"
-        st.number_input(min_value=low, max_value=high, step=step, format=shape, **bound)
-        return
-    low, high = kind(min(setting.slider[0], value)), kind(max(setting.slider[1], value))
+    value = kind(value)
+    low = kind(min(span[0], value))
+    high = kind(max(span[1], value))
     if setting.log:  # Streamlit's slider has no log scale
         stops = {float(f"{digit}e{power}") for power in range(-9, 10) for digit in (1, 2, 3, 5)}
-        inside = {kind(stop) for stop in stops if low <= stop <= high} | {low, kind(value), high}
-        st.select_slider(options=sorted(inside), format_func="{:,g}".format, **bound)
+        inside = {kind(stop) for stop in stops if low <= stop <= high} | {low, value, high}
+        scale: dict[str, Any] = {"options": sorted(inside), "format_func": "{:,g}".format}
     else:
-        st.slider(min_value=low, max_value=high, step=step, **bound)
+        scale = {"min_value": low, "max_value": high, "step": setting.step and kind(setting.step)}
+    widget: Any = st.select_slider if setting.log else st.slider
+    _draw(widget, setting, value, {"value": value}, **scale, **options)
+
+
+def _list(
+    setting: Setting[Any], chosen: Sequence[str], labels: Mapping[str, str], options: dict[str, Any]
+) -> None:
+    """Enter takes the first line on offer, so that must not be a loose match, or all matches."""
+    _draw(
+        st.multiselect,
+        setting,
+        list(chosen),
+        {"default": list(chosen)},
+        SEPARATOR.join,
+        options=list(dict.fromkeys([*labels, *chosen])),
+        format_func=lambda item: labels.get(item, item),
+        filter_mode="prefix" if options.get("accept_new_options") else "contains",
+        select_all=False,
+        **options,
+    )
 
 
 def _priors(
     setting: PriorList, chosen: tuple[Prior, ...], offer: Iterable[Prior], options: dict[str, Any]
 ) -> None:
     labels = {prior.spec: prior.label for prior in (*offer, *map(get_prior, CATALOGUE), *chosen)}
-    st.multiselect(
-        options=list(labels),
-        format_func=lambda spec: labels.get(spec, spec),
-        max_selections=setting.most,
-        accept_new_options=True,
-        placeholder="Choose, or type ib(a=0.3,b=2)",
-        **_bind(setting, [prior.spec for prior in chosen], SEPARATOR.join),
-        **options,
-    )
+    typed = {
+        "max_selections": setting.most,
+        "accept_new_options": True,
+        "placeholder": "Choose, or type ib(a=0.3,b=2)",
+    }
+    _list(setting, [prior.spec for prior in chosen], labels, typed | options)

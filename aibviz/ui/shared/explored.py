@@ -1,7 +1,7 @@
 """The prior in hand on the Priors page, which other pages offer too."""
 
 from aibviz.priors import Prior, get_prior
-from aibviz.ui.shared.controls import remembered
+from aibviz.ui.shared.address import remembered
 from aibviz.ui.shared.settings import OnePrior, Query
 
 PRIOR = OnePrior("prior", "The prior", get_prior("ib"), "The prior that the sliders move.")

@@ -75,6 +75,10 @@ def show_exports(
     with st.container(horizontal=True):
         offer_csv("CSV", name, table, "The numbers behind these charts.")
         more()
+    show_code(code)
+
+
+def show_code(code: str) -> None:
     show_folded(
         "Python that reproduces this", lambda: st.code(with_plugins(code), language="python")
     )

@@ -3,7 +3,8 @@
 Nothing here imports Streamlit: pages and the board route validate with the same code.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,11 +18,13 @@ __all__ = [
     "Flag",
     "Integer",
     "Number",
+    "NumberList",
     "OnePrior",
     "PriorList",
     "Query",
     "Setting",
     "encode",
+    "refusal",
 ]
 
 T = TypeVar("T")
@@ -41,6 +44,26 @@ class Choices(Setting[tuple[str, ...]]):
 
     def format(self, value: tuple[str, ...]) -> str:
         return SEPARATOR.join(value)
+
+
+@dataclass(frozen=True)
+class NumberList(Setting[tuple[float, ...]]):
+    """Up to `most` different values of `one`, written like `1;4;10`."""
+
+    one: Number
+    most: int
+
+    def parse(self, text: str) -> tuple[float, ...]:
+        numbers = tuple(dict.fromkeys(map(self.one.parse, _split(text))))
+        if len(numbers) > self.most:
+            raise ValueError(f"it can hold at most {self.most} numbers")
+        return numbers
+
+    def format(self, value: tuple[float, ...]) -> str:
+        return SEPARATOR.join(map(self.one.format, value))
+
+    def nearest(self, text: str) -> tuple[float, ...]:
+        return _readable(self.one.parse, text)[: self.most] or self.default
 
 
 @dataclass(frozen=True)
@@ -70,14 +93,7 @@ class PriorList(Setting[tuple[Prior, ...]]):
         return SEPARATOR.join(prior.spec for prior in value)
 
     def nearest(self, text: str) -> tuple[Prior, ...]:
-        """Keep the readable priors: one slip should not cost the whole list."""
-        priors: list[Prior] = []
-        for spec in _split(text):
-            try:
-                priors.append(parse_prior(spec))
-            except ValueError:
-                continue
-        return tuple(dict.fromkeys(priors))[: self.most] or self.default
+        return _readable(parse_prior, text)[: self.most] or self.default
 
 
 class Query:
@@ -102,11 +118,13 @@ class Query:
         except ValueError as error:
             value = setting.nearest(text)
             used = self._texts[setting.name] = setting.format(value)
-            reason = str(error).rstrip(".")
-            self.notes.append(
-                f"{setting.label} cannot be “{text[:60]}”: {reason}. Using {used or 'none'}."
-            )
+            self.notes.append(f"{refusal(setting, text, error)} Using {used or 'none'}.")
             return value
+
+
+def refusal(setting: Setting[Any], text: str, error: ValueError) -> str:
+    """The sentence that says why a setting does not take `text`."""
+    return f"{setting.label} cannot be “{text[:60]}”: {str(error).rstrip('.')}."
 
 
 def encode(values: Iterable[tuple[Setting[Any], Any]]) -> dict[str, str]:
@@ -114,6 +132,15 @@ def encode(values: Iterable[tuple[Setting[Any], Any]]) -> dict[str, str]:
     return {
         setting.name: setting.format(value) for setting, value in values if value != setting.default
     }
+
+
+def _readable(parse: Callable[[str], T], text: str) -> tuple[T, ...]:
+    """The items that `parse` takes: one slip should not cost the whole list."""
+    items = []
+    for item in _split(text):
+        with suppress(ValueError):
+            items.append(parse(item))
+    return tuple(dict.fromkeys(items))
 
 
 def _split(text: str) -> list[str]:

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from typing import Any, cast
+from uuid import uuid4
 
 import streamlit as st
 
 from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.simulated import Signals
+from aibviz.ui.shared.address import mend, read, write
 from aibviz.ui.shared.common import SEED
-from aibviz.ui.shared.controls import control, read, write
+from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.explored import explored_prior
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
@@ -70,7 +72,7 @@ def show_controls() -> tuple[Request, bool]:
     with right:
         control(SEED)
     if changes := kind.mend(read):
-        write(changes)
+        mend(changes)
     if kind.presets():
         _presets(kind)
     _scenario_controls([it for it in kind.controls.values() if it not in kind.rare])
@@ -113,25 +115,33 @@ def _with_hyperpriors(prior: Prior) -> Prior:
 
 
 def _presets(kind: type[Signals]) -> None:
-    key = "simulate:preset"
     presets = {preset.label: preset for preset in kind.presets()}
+    scenario = kind.from_controls(read)
+    label = scenario.label if scenario in kind.presets() else None
+    key = _key_for_menu_showing(label)
 
     def choose() -> None:
         if preset := presets.get(st.session_state[key]):
             write((setting, getattr(preset, name)) for name, setting in kind.controls.items())
             st.session_state["simulate:preset chosen"] = True
 
-    scenario = kind.from_controls(read)
-    st.session_state[key] = scenario.label if scenario in kind.presets() else None
     st.selectbox(
         "Published scenario",
         presets,
-        index=None,
+        index=list(presets).index(label) if label else None,
         key=key,
         on_change=choose,
         placeholder="Your own",
         help="Set the controls to a scenario of Cao (2014), and run it.",
     )
+
+
+def _key_for_menu_showing(label: str | None) -> str:
+    """A new key whenever the menu must change: a late word from the old one would start a run."""
+    key = st.session_state.get("simulate:preset key", "simulate:preset")
+    if st.session_state.get(key, label) != label:
+        key = st.session_state["simulate:preset key"] = f"simulate:preset:{uuid4()}"
+    return key
 
 
 def _priors() -> None:

@@ -1,5 +1,5 @@
 // The component behind `show_board`: draws frames, and fetches the next one during a drag.
-import { element, reconcile } from "./dom.js";
+import { element, reconcile, setText } from "./dom.js";
 import { drawHandle } from "./handle.js";
 import { drawButtons, drawSliders } from "./inputs.js";
 import { createChart, drawChart } from "./plot.js";
@@ -12,19 +12,22 @@ const LAYOUT = `
     <div class="aib-views" role="group" aria-label="Views"></div>
   </div>
   <div class="aib-sliders"></div>
+  <p class="aib-problem" role="alert"></p>
   <div class="aib-main"><div class="aib-grid"></div><div class="aib-legend"></div><table class="aib-table"></table><p class="aib-readout"></p><div class="aib-actions"></div></div>
   <div class="aib-side"></div>`;
 
-const boards = new WeakMap();
+const FIRST_RETRY = 2000; // ms before a commit that Streamlit has not answered is sent again
+
+export const boards = new Map(); // those on the page, by the element that holds each
 
 export default function ({ parentElement, data: [data], setStateValue }) {
   if (!boards.has(parentElement)) boards.set(parentElement, new Board(parentElement, data));
   const board = boards.get(parentElement);
-  board.commit = (commit) => setStateValue("commit", commit);
-  // Streamlit's frame is stale if the viewer has moved on since the commit that it answers.
-  if (data.serial >= board.serial && !board.moving && !board.fetching) board.draw(data.frame);
+  board.send = (commit) => setStateValue("commit", commit);
+  board.receive(data);
   return () => {
     boards.delete(parentElement);
+    clearTimeout(board.retry);
     board.root.remove();
   };
 }
@@ -32,13 +35,24 @@ export default function ({ parentElement, data: [data], setStateValue }) {
 class Board {
   moving = null; // the control being dragged
   patches = []; // changes still to be fetched, oldest first
-  fetching = false;
+  fetching = null; // a promise, until the frame on screen has caught up with them
   uncommitted = false;
+  known = []; // the queries that Streamlit may hold: the last it sent, and the commits since
 
   constructor(parent, { board, serial }) {
     this.root = parent.appendChild(element("div", { className: "aib-board", innerHTML: LAYOUT }));
     this.address = new URL(`../boards/${board}`, import.meta.url);
     this.serial = serial;
+  }
+
+  // Streamlit's frame is stale if the viewer has moved on since the commit that it answers.
+  receive({ frame, serial }) {
+    if (serial < this.serial) return;
+    clearTimeout(this.retry);
+    if (this.moving || this.fetching) return;
+    if (JSON.stringify(frame.query) !== JSON.stringify(this.query)) this.say("");
+    this.known = [frame.query];
+    this.draw(frame);
   }
 
   // One step of a drag. It replaces a step that is still waiting: the latest wins.
@@ -62,26 +76,41 @@ class Board {
     this.catchUp();
   }
 
+  // Say why a change was not made. It stays until the next one.
+  say(text) {
+    setText(this.part("problem"), text);
+  }
+
+  // The address of the CSV for what is on screen, once any change on its way has arrived.
+  async csv() {
+    await this.fetching;
+    return `${this.address}/csv?${new URLSearchParams(this.query)}`;
+  }
+
   // Keep one request in flight, and tell Streamlit once the controls are at rest.
   async catchUp() {
     if (this.fetching) return;
-    this.fetching = true;
+    this.fetching = this.applyPatches();
+    await this.fetching;
+    this.fetching = null;
+    if (this.patches.length) this.catchUp();
+    else if (this.uncommitted && !this.moving) this.commit();
+  }
+
+  async applyPatches() {
     try {
       while (this.patches.length) {
         const { patch, continues } = this.patches.shift();
         // A whole drag patches the query it began with, so linked values cannot drift.
         if (!continues) this.start = this.query;
-        this.draw(await this.fetchFrame({ ...this.start, ...patch }));
+        const frame = await this.fetchFrame({ ...this.start, ...patch });
+        this.draw(frame);
+        this.say(frame.notes.join(" "));
         this.uncommitted = true;
       }
     } catch {
       this.patches = [];
-      this.part("readout").textContent = "The server did not answer, so the charts may not match the controls.";
-    }
-    this.fetching = false;
-    if (this.uncommitted && !this.moving) {
-      this.uncommitted = false;
-      this.commit({ query: this.query, serial: ++this.serial });
+      this.say("The server did not answer, so the charts may not match the controls.");
     }
   }
 
@@ -90,6 +119,21 @@ class Board {
     const response = await fetch(`${this.address}?${search}`);
     if (!response.ok) throw new Error(response.statusText);
     return response.json();
+  }
+
+  commit() {
+    const commit = { query: this.query, replaces: [...this.known], serial: ++this.serial };
+    this.known.push(this.query);
+    this.uncommitted = false;
+    this.deliver(commit, FIRST_RETRY);
+  }
+
+  // Streamlit drops what is sent while it is reconnecting.
+  deliver(commit, patience) {
+    clearTimeout(this.retry);
+    if (!this.root.isConnected) return;
+    this.send(commit);
+    this.retry = setTimeout(() => this.deliver(commit, 2 * patience), patience);
   }
 
   draw(frame) {

@@ -18,10 +18,12 @@ export function drawHandle(parent, handle, board) {
     position(grip, plot);
   }
 
-  const move = (shares) => {
-    const values = sliders.map(({ span: [low, high] }, i) =>
-      Math.min(Math.max(Number(scales[i].value(shares[i]).toPrecision(3)), low), high),
-    );
+  // A key must not pull a typed value back into the span.
+  const move = (shares, beyondSpan = false) => {
+    const values = sliders.map(({ span, value }, i) => {
+      const [low, high] = beyondSpan ? [Math.min(span[0], value), Math.max(span[1], value)] : span;
+      return Math.min(Math.max(Number(scales[i].value(shares[i]).toPrecision(3)), low), high);
+    });
     grip.shares = values.map((value, i) => scales[i].share(value));
     position(grip, plot);
     board.move({ ...handle.patch, [handle.x.name]: values[0], [handle.y.name]: values[1] }, grip);
@@ -35,7 +37,7 @@ export function drawHandle(parent, handle, board) {
   grip.onkeydown = (event) => {
     if (!(event.key in KEY_MOVES)) return;
     event.preventDefault();
-    move(grip.shares.map((share, i) => share + KEY_STEP * KEY_MOVES[event.key][i]));
+    move(grip.shares.map((share, i) => share + KEY_STEP * KEY_MOVES[event.key][i]), true);
   };
   grip.onlostpointercapture = grip.onkeyup = grip.onblur = () => board.release(grip);
 }

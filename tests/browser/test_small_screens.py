@@ -1,17 +1,19 @@
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"width": 390, "height": 844}
 
 
-def test_estimators_keeps_one_row_of_charts_and_its_legend_in_view(page):
-    page.goto("/estimators")
-    charts = page.locator(".aib-plot:has(.js-line)")
-    expect(charts).to_have_count(3)
+@pytest.mark.parametrize(("path", "count", "rows"), [("/estimators", 3, 1), ("/", 4, 2)])
+def test_a_board_keeps_its_charts_and_its_legend_in_view(page, path, count, rows):
+    page.goto(path)
+    charts = page.locator(".aib-main .aib-plot:has(.js-line)")
+    expect(charts).to_have_count(count)
     for width, height in ((1366, 768), (1280, 720), (1024, 768)):
         page.set_viewport_size({"width": width, "height": height})
         for part in (charts.last, page.locator(".aib-legend"), page.get_by_role("slider").last):
             expect(part).to_be_in_viewport(ratio=1)
-        assert len({chart.bounding_box()["y"] for chart in charts.all()}) == 1
+        assert len({chart.bounding_box()["y"] for chart in charts.all()}) == rows
 
 
 def test_on_a_phone_a_chart_is_in_view_with_what_moves_it(page):

@@ -2,7 +2,7 @@
 import { element } from "./dom.js";
 
 const SLIDE = { width: 800, height: 450 };
-const CAPTION = { size: 12, lineHeight: 16, characters: 115 };
+const CAPTION = { size: 12, lineHeight: 16, characters: 110 };
 const NAME_CHARACTERS = 100;
 
 export function savePicture(plot, format) {
@@ -10,18 +10,12 @@ export function savePicture(plot, format) {
   const drawn = plot.stacked ? JSON.parse(plot.drawn).layout : structuredClone(plot.layout);
   const about = aboutOf(plot);
   const lines = wrap(about);
-  const room = CAPTION.lineHeight * lines.length + 8;
+  const subtitle = { text: lines.map(plain).join("<br>"), font: { size: CAPTION.size } };
   const top = drawn.margin?.t ?? drawn.template.layout.margin.t;
-  const caption = {
-    text: lines.map(plain).join("<br>"),
-    font: { size: CAPTION.size },
-    ...{ xref: "paper", x: 0, xanchor: "left", align: "left", showarrow: false },
-    ...{ yref: "paper", y: 1, yanchor: "top", yshift: top + room - drawn.template.layout.margin.t },
-  };
   const layout = {
     ...drawn,
-    annotations: [...(drawn.annotations ?? []), caption],
-    margin: { ...drawn.margin, t: top + room },
+    title: { ...drawn.title, xref: "container", x: 0.02, subtitle },
+    margin: { ...drawn.margin, t: top + CAPTION.lineHeight * (lines.length + 0.5) },
     paper_bgcolor: theme.getPropertyValue("--st-background-color").trim(),
     font: { family: "Arial, sans-serif" }, // the file cannot load the page's font, and labels are measured to fit
     showlegend: true,

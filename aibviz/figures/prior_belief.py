@@ -32,7 +32,7 @@ def nonzeros_chart(
         name,
         title,
         traces,
-        axis("effective non-zeros, Σ (1 − κ)  (dotted: your belief)", (0, most)),
+        axis("Σ (1 − κ)  (dotted: your belief)", (0, most)),
         axis("probability, relative to the tallest bin", (0, 1.1)),
         annotations=remarks(f"Not defined for {it.title}" for it in priors if it not in taus),
     )

@@ -24,5 +24,9 @@ def test_on_a_phone_a_chart_is_in_view_with_what_moves_it(page):
     expect(page.get_by_role("slider", name="τ")).to_be_in_viewport(ratio=1)
 
     page.goto("/lessons")
-    chart.scroll_into_view_if_needed()
-    expect(page.get_by_role("button", name="Next")).to_be_in_viewport(ratio=1)
+    page.locator(".aib-plot:has(.js-line)").last.scroll_into_view_if_needed()
+    expect(page.get_by_text("Hot streaks")).not_to_be_in_viewport()
+    following = page.get_by_role("button", name="Next")
+    expect(following).to_be_in_viewport(ratio=1)
+    following.click()
+    expect(page.get_by_text("How far to go")).to_be_in_viewport(ratio=1)

@@ -13,7 +13,7 @@ from aibviz.ui.lessons.text import fill
 from aibviz.ui.shared import jobs
 from aibviz.ui.shared.address import set_query
 from aibviz.ui.shared.boards import show_board
-from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.charts import mount, show_charts
 from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Query
@@ -74,6 +74,7 @@ def show_step(step: Step) -> None:
         with explanation:
             fitted = job.latest.numbers if job and job.latest else None
             _explain(step, guess, fitted if job else stage.numbers(texts))
+    mount("top", "lessons:top", {"place": step.place})  # a new step starts at its question
 
 
 def _ask(step: Step) -> int | None:

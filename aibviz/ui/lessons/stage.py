@@ -47,10 +47,11 @@ class Stage:
         return {**self.step.setting, **moved}
 
     def about(self, texts: Texts) -> str:
-        """The settings that the step names, in words."""
+        """The step and the settings that it names, in words."""
         query = Query(texts)
         named = [setting for setting in self.scene.settings(texts) if setting in query]
-        return "; ".join(f"{it.label}: {it.format(query[it])}" for it in named)
+        values = [f"{it.label}: {_spelled(it, query[it])}" for it in named]
+        return "; ".join([f"From the lesson step “{self.step.title}”", *values])
 
     def link(self, texts: Texts) -> dict[str, str]:
         """The query that opens the full page here."""
@@ -136,6 +137,10 @@ def pick(offered: Mapping[str, Any], name: str, kind: str) -> Any:
     if name not in offered:
         raise ValueError(f"there is no {kind} “{name}” here, only {', '.join(offered)}")
     return offered[name]
+
+
+def _spelled(setting: Setting[Any], value: Any) -> str:
+    return setting.options[value] if isinstance(setting, Choice) else setting.format(value)
 
 
 def _control(setting: Setting[Any], texts: Texts, bounds: list[Any]) -> Setting[Any]:

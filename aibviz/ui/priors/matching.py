@@ -35,8 +35,8 @@ def variant_in_reach(prior: Prior, p: int, n: int, signals: float) -> Variant | 
         expected = belief.expected_nonzeros(variant.prior, p, n, 1.0)
         return not variant.to_default, abs(math.log(expected / signals))
 
-    in_reach = [it for it in _variants(prior) if is_in_reach(it.prior, p, n, signals)]
-    return min(in_reach, key=preference, default=None)
+    ranked = sorted(_variants(prior), key=preference)
+    return next((it for it in ranked if is_in_reach(it.prior, p, n, signals)), None)
 
 
 @lru_cache(maxsize=16)  # a prior keeps its tables, so a drag of p makes none again
@@ -47,10 +47,12 @@ def _variants(prior: Prior) -> list[Variant]:
         if name in prior.idle or not isinstance(prior.values[name], float):
             continue
         for value in (parameter.default, *parameter.slider):
-            if not isinstance(value, int | float):
+            if not isinstance(value, int | float) or value == prior.values[name]:
                 continue
-            with suppress(ValueError):  # it does not go with the other parameters
+            with suppress(ValueError):  # the value does not go with the others, or leaves no κ
                 moved = replace(prior, **{name: value})
+                moved.require_proper()
+                moved.require_normal_mixture()
                 change = f"{parameter.label} = {value:g}"
                 variants.append(Variant(moved, change, value == parameter.default))
     return variants

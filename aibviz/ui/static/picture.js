@@ -15,7 +15,7 @@ export function savePicture(plot, format) {
   const layout = {
     ...drawn,
     title: { ...drawn.title, xref: "container", x: 0.02, subtitle },
-    margin: { ...drawn.margin, t: top + CAPTION.lineHeight * (lines.length + 0.5) },
+    margin: { ...drawn.margin, t: top + CAPTION.lineHeight * (lines.length + 1) },
     paper_bgcolor: theme.getPropertyValue("--st-background-color").trim(),
     font: { family: "Arial, sans-serif" }, // the file cannot load the page's font, and labels are measured to fit
     showlegend: true,

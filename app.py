@@ -5,6 +5,7 @@ import streamlit as st
 from aibviz.ui import register, server
 from aibviz.ui.routes import ROUTES
 from aibviz.ui.shared.address import show_address
+from aibviz.ui.shared.tab import greet_tab
 from aibviz.ui.shared.turns import PAGES
 
 
@@ -15,6 +16,7 @@ def main() -> None:
         for page in register.PAGES
     ]
     with PAGES.claimed():
+        greet_tab()
         st.navigation(pages, position="top").run()
         show_address()
     server.first_page_drawn.set()

@@ -10,9 +10,14 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
 
 
+def allowed_bytes() -> int:
+    """The memory that this process may use."""
+    return min([psutil.virtual_memory().total, *_group_limits()])
+
+
 def require_room(numbers: float, advice: str) -> None:
     machine = psutil.virtual_memory().total
-    allowed = min([machine, *_group_limits()])
+    allowed = allowed_bytes()
     if 8 * numbers > _SHARE * allowed:
         whose = "this machine's memory" if allowed == machine else "this container's memory limit"
         raise ValueError(

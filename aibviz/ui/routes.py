@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from aibviz import data
 from aibviz.ui import register
+from aibviz.ui.shared.desk_routes import DESK_ROUTES
 from aibviz.ui.shared.turns import PAGES
 
 PAGE_OF_BOARD = {page.board.__name__: page for page in register.PAGES if page.board}
@@ -86,5 +87,6 @@ ROUTES = [
     Route("/{prefix:path}aibviz/static/{name}", static_file),
     Route("/{prefix:path}aibviz/boards/{name}", board_frame),
     Route("/{prefix:path}aibviz/boards/{name}/csv", board_csv),
+    *DESK_ROUTES,
     Route(f"/{{prefix:path}}{register.PAGES[0].name}", first_page),
 ]

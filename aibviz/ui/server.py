@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 import aibviz
 from aibviz import ui
 from aibviz.ui.routes import PRELOADS
+from aibviz.ui.shared.desks import DESKS
 from aibviz.ui.shared.jobs import describe_error
 
 first_page_drawn = threading.Event()
@@ -83,6 +84,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     with suppress(psutil.AccessDenied):
         psutil.Process(compiler.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     threading.Thread(target=_load_samplers, args=[compiler], daemon=True).start()
+    threading.Thread(target=DESKS.keep_tidy, daemon=True).start()
     try:
         yield
     finally:

@@ -6,6 +6,7 @@ from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.regression import RegressionScenario
 from aibviz.ui.samplers import race
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
+from aibviz.ui.shared.examples import steps_of
 from aibviz.ui.simulate import comparison
 from aibviz.ui.your_data import analysis as data_analysis
 from aibviz.ui.your_data.sources import EXAMPLES, OPENING
@@ -13,7 +14,7 @@ from aibviz.ui.your_data.sources import EXAMPLES, OPENING
 
 def warm_up() -> None:
     """For the server's own process. The examples come first, since a viewer may be waiting."""
-    last(comparison.run(comparison.EXAMPLE))
+    last(steps_of(comparison.EXAMPLE))
     race.race(race.EXAMPLE)
     last(data_analysis.run(data_analysis.Request.opening(EXAMPLES[OPENING])))
     load_samplers()

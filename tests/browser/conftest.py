@@ -11,10 +11,13 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.relay import Relay
 
 # In seconds. A cold numba cache compiles first, while other tests hold the cores.
 PATIENCE = int(os.environ.get("AIBVIZ_PATIENCE", 420))
@@ -94,3 +97,13 @@ def page(browser, server):
     own = {urlsplit(server).netloc, ""}  # data: and blob: addresses name no host
     assert [url for url in urls if urlsplit(url).netloc not in own] == []
     assert errors == []
+
+
+@pytest.fixture
+def relayed(browser, server):
+    """A tab that reaches the server through a relay, and that relay."""
+    with closing(Relay(urlsplit(server).port)) as relay:
+        context = browser.new_context(base_url=relay.address)
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page(), relay
+        context.close()

@@ -1,6 +1,13 @@
 """Ways to read and drive a page under AppTest."""
 
+import io
 import time
+
+import pandas as pd
+
+from aibviz.ui.shared.desks import DESKS
+from aibviz.ui.shared.files import Upload
+from aibviz.ui.shared.tab import SECRET
 
 
 def button(page, label):
@@ -26,3 +33,21 @@ def finish(page):
         time.sleep(0.1)
         page.run()
     raise AssertionError("the run never ended")
+
+
+def desk_of(page):
+    return DESKS.open(page.session_state[SECRET])
+
+
+def upload(page, slot, name, content):
+    """Do what the browser's file box does."""
+    assert slot in desk_of(page).slots
+    desk_of(page).receive(slot, Upload(name, content))
+    return page.run()
+
+
+def download(page, label):
+    """The file's name and table."""
+    offers = (offer for of_page in desk_of(page).offers.values() for offer in of_page.values())
+    [offer] = (offer for offer in offers if offer.download.label == label)
+    return offer.file_name, pd.read_csv(io.BytesIO(offer.content()))

@@ -14,7 +14,7 @@ def test_it_opens_on_a_converged_example_with_every_view(open_page):
     for view in ("intervals", "shapes", "traces"):
         page.button_group(key="simulate:view").set_value(view).run()
         assert not page.exception
-        assert len(page.get("bidi_component")) == 1
+        assert len(page.get("bidi_component")) == 2  # with the downloads
         assert view in page.query_params["view"]
 
 
@@ -74,15 +74,15 @@ def test_extreme_settings_give_a_result(open_page, query):
 
 
 def test_stop_keeps_the_charts(open_page, monkeypatch):
-    *_, (_, result) = comparison.run(comparison.EXAMPLE)
+    *_, (_, result) = comparison.EXAMPLE.steps()
     gate = threading.Event()
 
     def held(request):
         yield 0.4, result
         gate.wait(60)
 
-    monkeypatch.setattr(comparison, "run", held)
-    page = open_page("simulate")
+    monkeypatch.setattr(comparison.Simulation, "steps", held)
+    page = open_page("simulate", seed=1)
     assert page.get("progress")
     button(page, "Stop").click().run()
     gate.set()
@@ -93,10 +93,10 @@ def test_stop_keeps_the_charts(open_page, monkeypatch):
 def test_a_failed_run_shows_its_message(open_page, monkeypatch):
     def failing(request):
         yield 0.0, None
-        raise ValueError("y has no variation")
+        raise ValueError("no variation")
 
-    monkeypatch.setattr(comparison, "run", failing)
-    assert finish(open_page("simulate")).error[0].value == "y has no variation"
+    monkeypatch.setattr(comparison.Simulation, "steps", failing)
+    assert finish(open_page("simulate", seed=1)).error[0].value == r"No variation\."
 
 
 def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
@@ -105,7 +105,7 @@ def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
     assert "n=20, correlation=0.5" in python_of(page)
     assert "no least-squares estimate. A good prior" in text(page)
     page.button_group(key="simulate:view").set_value("prediction").run()
-    assert len(page.get("bidi_component")) == 1
+    assert len(page.get("bidi_component")) == 2  # with the downloads
     finish(page.selectbox(key="setting:model").select("means").run())
     assert page.button_group(key="simulate:view").value == "overview"
     assert "fit_means" in python_of(page)

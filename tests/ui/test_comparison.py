@@ -4,14 +4,16 @@ import pytest
 from aibviz import get_prior
 from aibviz.studies.regression import RegressionScenario
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.simulate.comparison import Request, run
+from aibviz.ui.simulate.comparison import Simulation
 
-REQUEST = Request(Scenario(6.0, 10.0, p=40), (get_prior("aib", M_shape=3), get_prior("hs")), seed=5)
+REQUEST = Simulation(
+    Scenario(6.0, 10.0, p=40), (get_prior("aib", M_shape=3), get_prior("hs")), seed=5
+)
 
 
 @pytest.fixture(scope="module")
 def steps():
-    return list(run(REQUEST))
+    return list(REQUEST.steps())
 
 
 def test_a_run_starts_with_the_data_and_ends_with_every_prior(steps):
@@ -25,7 +27,7 @@ def test_a_run_starts_with_the_data_and_ends_with_every_prior(steps):
 def test_the_exported_code_prints_the_losses_on_show(steps):
     printed = []
     exec(
-        REQUEST.code(steps[-1][1]),
+        steps[-1][1].code,
         {"print": lambda label, loss, *_: printed.append(loss)},
     )
     *of_priors, of_mle = steps[-1][1].overview[1]["data"][0]["x"]
@@ -44,11 +46,13 @@ def test_the_table_lines_up_truth_and_estimates(steps):
 
 
 def test_an_improper_prior_is_left_out_and_spike_and_slab_gives_inclusion():
-    request = Request(Scenario(10.0, 20.0, p=30), (get_prior("jeffreys"), get_prior("spike-slab")))
-    *_, (share, result) = run(request)
+    request = Simulation(
+        Scenario(10.0, 20.0, p=30), (get_prior("jeffreys"), get_prior("spike-slab"))
+    )
+    *_, (share, result) = request.steps()
     [refusal] = request.refusals.values()
     assert "improper" in refusal
-    assert "jeffreys" not in request.code(result)
+    assert "jeffreys" not in result.code
     assert (share, len(result.fits), len(result.inclusion), len(result.overview)) == (1, 1, 1, 4)
     means = result.table().dropna(subset="truth")
     assert means.inclusion[means.truth != 0].min() > 0.99
@@ -57,10 +61,10 @@ def test_an_improper_prior_is_left_out_and_spike_and_slab_gives_inclusion():
 
 @pytest.mark.parametrize(("p", "column"), [(8, "least_squares"), (20, "slope_alone")])
 def test_regression_is_compared_with_least_squares_only_where_it_exists(p, column):
-    request = Request(RegressionScenario(6.0, 30.0, p, 20, 0.5), (get_prior("hs"),))
-    *_, (_, result) = run(request)
+    request = Simulation(RegressionScenario(6.0, 30.0, p, 20, 0.5), (get_prior("hs"),))
+    *_, (_, result) = request.steps()
     data, printed = result.data, []
-    exec(request.code(result), {"print": lambda label, loss, *_: printed.append(loss)})
+    exec(result.code, {"print": lambda label, loss, *_: printed.append(loss)})
     assert result.overview[1]["data"][0]["x"] == printed[::-1]
     if p < 20:
         expected = rival = np.linalg.solve(data.X.T @ data.X, data.X.T @ data.y)

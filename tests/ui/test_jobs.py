@@ -1,8 +1,6 @@
 import threading
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 from aibviz.ui.shared.jobs import Job
 
@@ -56,26 +54,3 @@ def test_an_error_leaves_a_message_and_the_last_snapshot(error, shown, logged, c
     assert job.error.startswith(shown)
     assert job.latest == "half"
     assert ("Traceback" in caplog.text) == logged
-
-
-def test_a_job_ends_when_it_is_replaced_or_its_session_is_released():
-    def script():
-        import streamlit as st
-
-        from aibviz.ui.shared import jobs
-
-        gate = st.session_state.gate
-        steps = ((1.0, gate.wait(60)) for _ in range(1))
-        st.session_state.started.append(jobs.start("demo", None, steps))
-
-    page, started, gate = (
-        AppTest.from_function(script, default_timeout=PATIENCE),
-        [],
-        threading.Event(),
-    )
-    page.session_state.started, page.session_state.gate = started, gate
-    page.run().run()
-    assert [job.stopped for job in started] == [True, False]
-    st.cache_resource.clear()
-    assert started[1].stopped
-    gate.set()

@@ -1,6 +1,7 @@
 """What the Lessons page shows: the way through the steps, the prediction and the explanation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
@@ -10,13 +11,16 @@ from aibviz.ui.lessons.content import Step
 from aibviz.ui.lessons.shelf import Shelf
 from aibviz.ui.lessons.stage import Outcome, Stage, stage_of
 from aibviz.ui.lessons.text import fill
-from aibviz.ui.shared import jobs
 from aibviz.ui.shared.address import set_query
 from aibviz.ui.shared.boards import show_board
 from aibviz.ui.shared.charts import mount, show_charts
+from aibviz.ui.shared.following import follow
 from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.runs import Request, Subject
 from aibviz.ui.shared.settings import Query
+from aibviz.ui.shared.status import show_progress
+from aibviz.ui.shared.tab import open_desk
 
 _STYLE = Path(__file__).with_name("style.css")
 
@@ -62,7 +66,7 @@ def show_step(step: Step) -> None:
         texts = stage.texts(Query(show_board(lesson_board)["query"]))
         job = _job(stage, texts)
         if job:
-            jobs.follow(job, lambda: _show_fit(job, step))
+            follow("lessons", [job] if job.running else [], lambda: _show_fit(job, step))
             st.container(key="about").caption(literal(stage.about(texts)))
         st.page_link(
             f"pages/{step.scene}.py",
@@ -106,17 +110,31 @@ def _move(label: str, place: Place | None) -> None:
     )
 
 
+@dataclass(frozen=True)
+class StepFit(Request):
+    """The fit that a step needs at one setting."""
+
+    stage: Stage
+    texts: Mapping[str, str]
+
+    @property
+    def subject(self) -> Subject:
+        return ("lessons",)
+
+    def steps(self) -> Iterator[tuple[float, Outcome | None]]:
+        return self.stage.run(self.texts)
+
+
 def _job(stage: Stage, texts: Mapping[str, str]) -> Job[Outcome | None] | None:
-    """The fit for this step and setting, if it needs one. Any other is stopped."""
-    job, request = jobs.current("lessons"), (stage, texts)
+    """The fit for this step and setting, if it needs one. Any other is dropped."""
+    request = StepFit(stage, texts)
     if not stage.scene.run:
-        if job:
-            job.stop()
         return None
-    if job is None or job.request != request or job.stopped:
-        job = jobs.start("lessons", request, stage.run(texts))
-        job.wait(0.1)  # another reader may have asked for the same
-    return job
+    history = open_desk().history("lessons")
+    history.drop(lambda job: job.request != request or job.stopped)
+    if not history.jobs:
+        history.start(request, asked_for=False).wait(0.1)  # another reader may have run it
+    return history.jobs[0]
 
 
 def _show_fit(job: Job[Outcome | None], step: Step) -> None:
@@ -124,9 +142,7 @@ def _show_fit(job: Job[Outcome | None], step: Step) -> None:
         if job.error:
             st.error(literal(job.error))
         elif job.running:
-            jobs.show_progress(
-                job, "Sampling; the charts follow. The very first run also compiles."
-            )
+            show_progress(job, "Sampling; the charts follow. The very first run also compiles.")
         elif job.latest and job.latest.drawing.note:
             st.caption(literal(job.latest.drawing.note))
     if job.latest:

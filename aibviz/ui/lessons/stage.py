@@ -1,7 +1,6 @@
 """A step set on its scene: its controls, and its charts and numbers wherever they stand."""
 
 import inspect
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,11 +10,8 @@ from aibviz.errors import blaming
 from aibviz.ui.lessons.content import Quantity, Step
 from aibviz.ui.lessons.scenes import Drawing, Texts, get_scene
 from aibviz.ui.lessons.text import holds
+from aibviz.ui.shared.examples import once
 from aibviz.ui.shared.settings import Choice, Integer, Number, Query, Setting
-
-MOST_KEPT = 16
-_kept: dict[Any, Any] = {}  # finished runs by request: a class asks for the same few
-_keeping = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -108,14 +104,10 @@ class Stage:
         return offered
 
     def _states(self, request: Any) -> Iterator[tuple[float, Any]]:
-        state = _kept.get(request) if self.scene.run else request
-        if state is None and self.scene.run:
-            for share, state in self.scene.run(request):
+        state = request
+        if self.scene.run:
+            for share, state in once(request, self.scene.run(request)):
                 yield share, state
-            with _keeping:
-                _kept[request] = state
-                if len(_kept) > MOST_KEPT:
-                    del _kept[next(iter(_kept))]
         yield 1.0, state
 
     def _measure(self, quantity: Quantity, state: Any) -> float:

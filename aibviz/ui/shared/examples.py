@@ -1,20 +1,44 @@
-"""The examples that every viewer opens on are run once, and shared. Nothing else ever is."""
+"""Runs that are the same for every viewer are made once, and shared: the examples that pages open
+on, and the lessons' steps. Nothing of a viewer's own ever is."""
 
+import threading
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
+from aibviz.ui.shared.runs import Request
 
-FINISHED: dict[Hashable, Any] = {}
+MOST_KEPT = 32
+
+_finished: dict[Hashable, Any] = {}  # the most recently used last
+_lock = threading.Lock()
 
 
-def shared(
-    example: Hashable | None, steps: Iterable[tuple[float, Result]], afresh: bool = False
-) -> Iterator[tuple[float, Result]]:
-    """A job's steps, or only their result if this example has been run to its end before.
+def steps_of(request: Request) -> Iterator[tuple[float, Any]]:
+    """The request's steps, or only their result if it is an example that has been run before."""
+    if request.is_example:
+        return once((type(request), request.subject), request.steps())
+    return request.steps()
 
-    `example` is None for a request that is the viewer's own.
-    """
+
+def once(key: Hashable, steps: Iterable[tuple[float, Any]]) -> Iterator[tuple[float, Any]]:
+    """The steps, or only their result if those of this key have been run to their end."""
+    result = _finished.get(key)
+    if result is None:
+        for share, result in steps:
+            yield share, result
+    else:
+        yield 1.0, result
+    with _lock:
+        _finished.pop(key, None)
+        _finished[key] = result
+        if len(_finished) > MOST_KEPT:
+            del _finished[next(iter(_finished))]
+
+
+FINISHED: dict[Any, Any] = {}
+
+
+def shared(example: Any, steps: Any, afresh: bool = False) -> Iterator[Any]:
     if example in FINISHED and not afresh:
         yield 1.0, FINISHED[example]
         return

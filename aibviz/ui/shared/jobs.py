@@ -3,11 +3,14 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from aibviz.ui.shared.runs import Result
 from aibviz.ui.shared.turns import PAGES, QUEUE
+from aibviz.ui.shared.weighing import weigh
 
 Snapshot = TypeVar("Snapshot")
 _PATIENCE_SECONDS = 0.05
@@ -23,11 +26,19 @@ def describe_error(error: Exception) -> str:
 class Job(Generic[Snapshot]):
     """One run of `steps`, which yields (share done, snapshot) and must not call Streamlit.
 
-    `request` records what was asked for, so that a page can tell when its controls have moved on.
+    While nobody is watching, it gives way to the jobs of viewers who are.
     """
 
-    def __init__(self, request: object, steps: Iterable[tuple[float, Snapshot]]) -> None:
+    def __init__(
+        self,
+        request: Any,
+        steps: Iterable[tuple[float, Snapshot]],
+        is_watched: Callable[[], bool] = lambda: True,
+        asked_for: bool = True,  # or did it start by itself?
+    ) -> None:
         self.request = request
+        self.is_watched = is_watched
+        self.asked_for = asked_for
         self.latest: Snapshot | None = None
         self.progress = 0.0
         self.error: str | None = None
@@ -45,6 +56,30 @@ class Job(Generic[Snapshot]):
     @property
     def running(self) -> bool:
         return not self._ended.is_set()
+
+    @property
+    def finished(self) -> bool:
+        """Whether it ran to its end."""
+        return not (self.running or self.stopped or self.error)
+
+    @property
+    def result(self) -> Any:
+        """The latest snapshot or, if the run was cut short, what may be shown of it."""
+        return self.latest if self.running or self.finished else self._remains
+
+    @cached_property
+    def _remains(self) -> Any:
+        return self.latest.when_stopped() if isinstance(self.latest, Result) else self.latest
+
+    @property
+    def weight(self) -> int:
+        """The bytes that it holds once it has ended. An example's are shared."""
+        is_shared = self.request.is_example and not self.asked_for
+        return 0 if self.running or is_shared else self._weight
+
+    @cached_property
+    def _weight(self) -> int:
+        return weigh((self.request, self.latest))
 
     def wait(self, seconds: float) -> bool:
         """Wait at most this long for the job to end, and say whether it has."""
@@ -66,7 +101,8 @@ class Job(Generic[Snapshot]):
                 with self._lock:
                     if self.stopped:
                         return
-                    self.progress, self.latest = progress, snapshot
+                    self.progress = progress
+                    self.latest = snapshot
                 PAGES.give_way(_PATIENCE_SECONDS)
                 QUEUE.take_turn(self)
                 if self.stopped:

@@ -6,7 +6,9 @@ Nothing here imports Streamlit, so all of it can run in a worker.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from aibviz import analysis
@@ -16,20 +18,59 @@ from aibviz.figures.fits import Shown
 from aibviz.figures.spec import Spec
 from aibviz.models.declaration import Model
 from aibviz.priors import Prior
+from aibviz.settings import Choice, Setting
 from aibviz.studies.reference import Reference
 from aibviz.studies.scenarios import Scenario
 from aibviz.studies.simulated import Signals, Simulated
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
-from aibviz.ui.shared.examples import shared
-from aibviz.ui.shared.snapshots import watch
+from aibviz.ui.shared.runs import Download, Request, Result, Subject, Verdict
+from aibviz.ui.shared.snapshots import cut_short, left_out, verdict_on, watch
+
+METHOD = r"""
+All priors see the same data, with $\tau \sim \text{half-Cauchy}(0, 1)$ unless you fix it. They
+differ in the law of $\lambda_i$. Unless the model says otherwise, the loss is
+$\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try other seeds.
+
+Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
+median for each $\theta_i$, because the posterior mean of λ is infinite under heavy-tailed priors.
+Only the product $\tau^2 \lambda_i$ sets the shrinkage, so compare signals with noise within a
+prior. Values beyond $10^{\pm 12}$ are drawn at the edge, as is an atom at zero. A uniform slab
+has no λ.
+
+A fit has converged when each learned hyperparameter has R-hat below 1.01 and at least 400
+effective draws. With large $p$ the charts show a spread of them; the CSV has them all.
+"""
 
 
 @dataclass(frozen=True)
-class Request:
+class Simulation(Request):
     scenario: Signals
     priors: tuple[Prior, ...] = PUBLISHED_PRIORS
     tau: float | None = None  # None: learn it
     seed: int = 0
+
+    @property
+    def subject(self) -> Subject:
+        return (self.model.name,)
+
+    @property
+    def starts_itself(self) -> bool:
+        return True
+
+    @property
+    def is_example(self) -> bool:
+        return self == EXAMPLE
+
+    def steps(self) -> Iterator[tuple[float, "Comparison"]]:
+        """The first comparison holds the data alone."""
+        data = self.scenario.simulate(self.seed)
+        latest = Comparison(self, data, *data.reference, notes=left_out(self.refusals))
+        yield 0.0, latest
+        steps = watch(data.problem, self.fitted, Shown.of, tau=self.tau, seed=self.seed)
+        for share, _, fits in steps:
+            if fits != latest.fits:  # else its charts would be built again
+                latest = replace(latest, fits=fits)
+            yield share, latest
 
     @property
     def model(self) -> Model:
@@ -44,35 +85,98 @@ class Request:
     def fitted(self) -> tuple[Prior, ...]:
         return tuple(prior for prior in self.priors if prior not in self.refusals)
 
-    def code(self, result: "Comparison") -> str:
-        priors = "".join(f"    {prior.code},\n" for prior in self.fitted)
-        kind = type(self.scenario)
-        estimator = result.reference.estimator
-        name, rival = (estimator, "data.mle") if estimator else ("Zero", "0")
-        inputs = ", ".join(f"data.{name}" for name in self.model.inputs)
-        keywords = {**result.data.options, "tau": self.tau, "seed": self.seed}
-        written = ", ".join(f"{key}={value!r}" for key, value in keywords.items())
-        return (
-            "import aibviz\n"
-            f"from {kind.__module__} import {kind.__name__}\n\n"
-            f"scenario = {self.scenario!r}\n"
-            f"data = scenario.simulate(seed={self.seed})\n"
-            f"priors = [\n{priors}]\n"
-            f'print("{name}", data.loss({rival}))\n'
-            "for prior in priors:\n"
-            f"    fit = {self.model.code}({inputs}, prior, {written})\n"
-            "    print(prior.label, data.loss(fit.mean), fit.verdict)\n"
-        )
-
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Result):
     """The fits so far. Charts are built once, when they are first looked at."""
 
+    request: Simulation
     data: Simulated
     observed: Array
     reference: Reference
     fits: tuple[Shown, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def about(self) -> str:
+        request = self.request
+        scenario = request.scenario
+        settings = [
+            f"{setting.label} {_in_words(setting, getattr(scenario, name))}"
+            for name, setting in scenario.controls.items()
+            if name not in ("signal", "percent")
+        ]
+        tau = "τ learned" if request.tau is None else f"τ fixed at {request.tau:g}"
+        details = "; ".join([*settings, tau, f"seed {request.seed}"])
+        return f"{request.model.title}: {scenario.label}. {details}."
+
+    @property
+    def stem(self) -> str:
+        request = self.request
+        scenario = request.scenario
+        signals = f"{scenario.percent:g} percent of size {scenario.signal:g}"
+        return f"simulated {request.model.name} p{scenario.p} {signals} seed {request.seed}"
+
+    @property
+    def method(self) -> str:
+        return "\n\n".join([self.request.scenario.story, self.request.model.method, METHOD])
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.fits:
+            return verdict_on(self.fits)
+        if self.request.priors:
+            return Verdict("orange", "Nothing was fitted.", "Choose another prior and press Run.")
+        return Verdict("orange", "No prior is chosen.", "Choose one and press Run.")
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        if self.data.truth.any():
+            return self.notes
+        return (*self.notes, "These data hold no signal: every true value is zero.")
+
+    @property
+    def downloads(self) -> list[Download]:
+        if not self.fits:
+            return []
+        return [
+            Download("CSV", "estimates.csv", self.table, "The truth, estimates and medians of λ."),
+            Download("losses", "losses.csv", self.losses, "Each prior’s loss, and its verdict."),
+        ]
+
+    def when_stopped(self) -> Self | None:
+        fits, notes = cut_short(self.fits, self.request.fitted)
+        return replace(self, fits=fits, notes=(*self.notes, *notes)) if fits else None
+
+    @property
+    def code(self) -> str:
+        request = self.request
+        priors = "".join(f"    {shown.fit.prior.code},\n" for shown in self.fits)
+        kind = type(request.scenario)
+        rival = "data.mle" if self.reference.estimator else "0"
+        inputs = ", ".join(f"data.{name}" for name in request.model.inputs)
+        keywords = {**self.data.options, "tau": request.tau, "seed": request.seed}
+        written = ", ".join(f"{key}={value!r}" for key, value in keywords.items())
+        return (
+            "import aibviz\n"
+            f"from {kind.__module__} import {kind.__name__}\n\n"
+            f"scenario = {request.scenario!r}\n"
+            f"data = scenario.simulate(seed={request.seed})\n"
+            f"priors = [\n{priors}]\n"
+            f'print("{self.rival_name}", data.loss({rival}))\n'
+            "for prior in priors:\n"
+            f"    fit = {request.model.code}({inputs}, prior, {written})\n"
+            "    print(prior.label, data.loss(fit.mean), fit.verdict)\n"
+        )
+
+    @property
+    def rival_name(self) -> str:
+        return self.reference.estimator or "Zero"
+
+    @property
+    def estimates(self) -> list[Array]:
+        """Each fit's, and last the rival's."""
+        return [*(shown.mean for shown in self.fits), self.reference.rival(self.observed)]
 
     @cached_property
     def overview(self) -> list[Spec]:
@@ -107,23 +211,28 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """A row for each prior and parameter: the truth where there is one, and the summary."""
         observed = {self.reference.name.lower().replace(" ", "_"): self.observed}
-        return analysis.truth_table([shown.fit for shown in self.fits], self.data.truth, **observed)
+        table = analysis.truth_table([it.fit for it in self.fits], self.data.truth, **observed)
+        table["median_log_lambda"] = np.nan
+        priors = table.index.get_level_values(0)
+        for shown in self.fits:
+            if shown.log_lambda is not None:
+                rows = np.flatnonzero(priors == shown.fit.prior.spec)[: len(shown.mean)]
+                table.iloc[rows, -1] = shown.log_lambda
+        return table
+
+    def losses(self) -> pd.DataFrame:
+        """A row for each prior, and last the rival."""
+        names = [*(shown.fit.prior.spec for shown in self.fits), self.rival_name]
+        columns = {
+            "loss": [self.data.loss(estimate) for estimate in self.estimates],
+            "finished": [*(shown.fit.progress == 1 for shown in self.fits), None],
+            "converged": [*(shown.fit.converged for shown in self.fits), None],
+        }
+        return pd.DataFrame(columns, pd.Index(names, name="prior"))
 
 
-EXAMPLE = Request(Scenario.from_controls())
+def _in_words(setting: Setting[Any], value: Any) -> str:
+    return setting.options[value] if isinstance(setting, Choice) else setting.format(value)
 
 
-def run(request: Request) -> Iterator[tuple[float, Comparison]]:
-    """The share done and the comparison so far, starting with the data alone."""
-    return shared(request if request == EXAMPLE else None, _steps(request))
-
-
-def _steps(request: Request) -> Iterator[tuple[float, Comparison]]:
-    data = request.scenario.simulate(request.seed)
-    latest = Comparison(data, *data.reference)
-    yield 0.0, latest
-    steps = watch(data.problem, request.fitted, Shown.of, tau=request.tau, seed=request.seed)
-    for share, _, fits in steps:
-        if fits != latest.fits:  # else its charts would be built again
-            latest = replace(latest, fits=fits)
-        yield share, latest
+EXAMPLE = Simulation(Scenario.from_controls())

@@ -13,10 +13,12 @@ from aibviz.ui.shared.address import mend, read, write
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.explored import explored_prior
+from aibviz.ui.shared.frame import Asked, RunningPage
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
-from aibviz.ui.simulate.comparison import EXAMPLE, Request
-from aibviz.ui.simulate.views import EXTRA_VIEWS
+from aibviz.ui.shared.views import view_setting
+from aibviz.ui.simulate.comparison import EXAMPLE, Simulation
+from aibviz.ui.simulate.views import VIEWS
 
 MODEL = Choice(
     "model",
@@ -40,15 +42,7 @@ HYPERPRIORS = tuple(
     for name, it in ADAPTIVE.parameters().items()
     if it.serves
 )
-VIEWS = {
-    "overview": "Overview",
-    "intervals": "Estimates",
-    "inclusion": "Inclusion",
-    "shapes": "What is learned",
-    "traces": "Convergence",
-}
-_EXTRA_VIEWS = {name: it.label for name, it in EXTRA_VIEWS.items()}
-VIEW = Choice("view", "View", "overview", "What to look at.", VIEWS | _EXTRA_VIEWS)
+VIEW = view_setting(VIEWS)
 _OF_SCENARIOS = {
     it.name: it for kind in SCENARIOS.values() for it in kind.controls.values()
 }.values()
@@ -64,8 +58,8 @@ SETTINGS: tuple[Setting[Any], ...] = (
 )
 
 
-def show_controls() -> tuple[Request, bool]:
-    """Draw the controls. Return what they ask for, and whether a preset was just chosen."""
+def show_controls() -> Asked:
+    """Draw the controls. A preset that has just been chosen runs at once."""
     left, right = st.columns([3, 2], gap="xsmall")
     with left:
         kind = SCENARIOS[control(MODEL)]
@@ -86,8 +80,10 @@ def show_controls() -> tuple[Request, bool]:
         for setting in HYPERPRIORS:
             control(setting)
     priors = tuple(dict.fromkeys(map(_with_hyperpriors, read(PRIORS))))
-    request = Request(kind.from_controls(read), priors, read(TAU) if fixed else None, read(SEED))
-    return request, st.session_state.pop("simulate:preset chosen", False)
+    request = Simulation(kind.from_controls(read), priors, read(TAU) if fixed else None, read(SEED))
+    return Asked(
+        request.subject, request, start=st.session_state.pop("simulate:preset chosen", False)
+    )
 
 
 def _scenario_controls(settings: list[Setting[Any]]) -> None:
@@ -155,3 +151,6 @@ def _priors() -> None:
         args=([(PRIORS, (*chosen, explored))],),
         width="stretch",
     )
+
+
+PAGE = RunningPage("simulate", show_controls, VIEWS, "Simulate, then fit each prior.")

@@ -1,44 +1,111 @@
-"""The views of the Simulate page that a model has only if its declaration names them."""
+"""The views of the Simulate page."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
+import pandas as pd
+import streamlit as st
 
 from aibviz.figures import covariance
 from aibviz.figures import fits as figures
-from aibviz.figures.fits import Shown
-from aibviz.figures.spec import Spec
-from aibviz.studies.regression import RegressionData
+from aibviz.studies.covariance import CovarianceData
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.convergence import show_convergence
+from aibviz.ui.shared.runs import Download
+from aibviz.ui.shared.views import View
+from aibviz.ui.simulate.comparison import Comparison
 
 
-@dataclass(frozen=True)
-class View:
-    label: str
-    lead: str
-    charts: Callable[[Any, Sequence[Shown]], list[Spec]]  # from the data and the fits
-    height: int = 480  # of each chart
+def _overview_lead(result: Comparison) -> str:
+    if result.reference.estimator:
+        return "A good prior flattens the noise to zero and leaves the signals on the diagonal."
+    return "With p ≥ n there is no least-squares estimate. A good prior’s points land on the ×s."
 
 
-def _prediction(data: RegressionData, fits: Sequence[Shown]) -> list[Spec]:
-    observed, reference = data.reference
-    estimates = [*(shown.mean for shown in fits), reference.rival(observed)]
-    *of_fits, of_rival = np.sum(((np.array(estimates) - data.truth) @ data.X.T) ** 2, axis=1)
+def _overview(result: Comparison) -> None:
+    show_charts(result.overview[:2], "curves", height=335)
+    show_charts(result.overview[2:], "boxes", height=245)
+
+
+def _inclusion(result: Comparison) -> None:
+    if result.inclusion:
+        show_charts(result.inclusion, "inclusion", columns=1, height=480)
+    else:
+        st.info("Only a prior with an atom at zero has these. Run with spike-and-slab to see them.")
+
+
+def _shapes(result: Comparison) -> None:
+    if result.shapes:
+        show_charts(result.shapes, "shapes", height=540)
+    else:
+        st.info("None of these priors learns its shape. Run with AIB or spike-and-slab to see one.")
+
+
+def _convergence(result: Comparison) -> None:
+    if result.fits:
+        show_convergence(result.fits, complete=len(result.fits) == len(result.request.fitted))
+
+
+def _fitted_errors(result: Comparison) -> pd.DataFrame:
+    X, _ = result.data.problem.inputs
+    errors = (np.array(result.estimates) - result.data.truth) @ X.T
+    return pd.DataFrame({"error": np.sum(errors**2, axis=1)}, result.losses().index)
+
+
+def _prediction(result: Comparison) -> None:
+    *of_fits, of_rival = _fitted_errors(result)["error"]
     title = "Error of the fitted values: shorter is better"
-    return [figures.losses(fits, of_fits, of_rival, reference, title)]
+    chart = figures.losses(result.fits, of_fits, of_rival, result.reference, title)
+    show_charts([chart], "prediction", columns=1, height=480)
 
 
-EXTRA_VIEWS = {
-    "prediction": View(
+def _covariance(result: Comparison) -> None:
+    data = cast(CovarianceData, result.data)
+    charts = covariance.spread(result.fits, data.Y, data.covariance)
+    show_charts(charts, "covariance", columns=1, height=280)
+
+
+VIEWS = (
+    View("overview", "Overview", _overview_lead, _overview),
+    View(
+        "intervals",
+        "Estimates",
+        "Look for intervals that are short around zero and still cover the truth.",
+        lambda result: show_charts(result.intervals, "intervals", columns=1, height=540),
+    ),
+    View(
+        "inclusion",
+        "Inclusion",
+        "Signals should sit near one and noise near zero; in between is doubt.",
+        _inclusion,
+    ),
+    View(
+        "shapes",
+        "What is learned",
+        "Where the draws crowd together, the data have chosen the prior’s shape.",
+        _shapes,
+    ),
+    View(
+        "traces",
+        "Convergence",
+        "Chains that have converged overlap in one level band.",
+        _convergence,
+    ),
+    View(
+        "prediction",
         "Fitted values",
         "Predictors can stand in for each other, so a prior may miss θ and still fit Xθ well.",
         _prediction,
+        applies=lambda result: "prediction" in result.request.model.views,
+        downloads=lambda result: [
+            Download("errors", "errors.csv", lambda: _fitted_errors(result), "Those of this chart.")
+        ],
     ),
-    "covariance": View(
+    View(
+        "covariance",
         "Covariance",
         "The priors mostly agree on Σ. Their model of θ depends on the order of the columns.",
-        lambda data, fits: covariance.spread(fits, data.Y, data.covariance),
-        height=290,
+        _covariance,
+        applies=lambda result: "covariance" in result.request.model.views,
     ),
-}
+)

@@ -24,3 +24,8 @@ export function load(tag, properties) {
     document.head.append(element(tag, { ...properties, onload, onerror })),
   );
 }
+
+const sheets = {};
+
+// Load one of our style sheets, once.
+export const styled = (name) => (sheets[name] ??= load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) }));

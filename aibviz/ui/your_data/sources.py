@@ -8,29 +8,10 @@ from typing import Any
 import pandas as pd
 
 from aibviz.data import builtin
-from aibviz.data.tables import ReadOptions, Table, read_table
+from aibviz.data.tables import Table
+from aibviz.ui.shared.files import Upload
 
 Roles = Mapping[str, Any]  # what each column is for: the keywords of a model's `pose`
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes = field(repr=False)
-    options: ReadOptions = field(default_factory=ReadOptions)
-
-    @cached_property
-    def table(self) -> Table:
-        return read_table(self.content, self.options)
-
-    @property
-    def code(self) -> str:
-        return (
-            "from pathlib import Path\n"
-            "from aibviz.data.tables import ReadOptions, read_table\n\n"
-            f"options = {self.options!r}\n"
-            f"table = read_table(Path({self.name!r}).read_bytes(), options)\n"
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,15 +7,16 @@ from aibviz.priors import parse_prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.examples import steps_of
 from aibviz.ui.shared.settings import Query
-from aibviz.ui.simulate.comparison import Comparison, Request, run
+from aibviz.ui.simulate.comparison import Comparison, Simulation
 from aibviz.ui.simulate.controls import FIX_TAU, MODEL, PRIORS, TAU
 
 
-def _read(texts: Texts) -> Request:
+def _read(texts: Texts) -> Simulation:
     query = Query(texts)
     scenario = SCENARIOS[query[MODEL]].from_controls(query.__getitem__)
-    return Request(scenario, query[PRIORS], query[TAU] if query[FIX_TAU] else None, query[SEED])
+    return Simulation(scenario, query[PRIORS], query[TAU] if query[FIX_TAU] else None, query[SEED])
 
 
 def _draw(result: Comparison) -> Drawing:
@@ -53,5 +54,5 @@ SCENE = Scene(
     _draw,
     {it.__name__: it for it in (loss, median)}
     | {"signals": lambda result: np.count_nonzero(result.data.truth)},
-    run,
+    steps_of,
 )

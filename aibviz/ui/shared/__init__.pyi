@@ -1,0 +1,1 @@
+from . import files as files

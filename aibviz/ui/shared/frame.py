@@ -32,7 +32,7 @@ class Asked:
 
     subject: Subject
     request: Request | None = None
-    obstacle: str = ""  # why there is no request
+    obstacle: str = ""  # why there is no request, or why only a saved result can answer it
     is_error: bool = False  # whether the obstacle is bad input, and not just a step still to take
     start: bool = False  # as when a preset has just been chosen
     preview: Callable[[], None] = lambda: None  # drawn until the subject has a result
@@ -68,8 +68,9 @@ class RunningPage:
     def _run_button(self, row: DeltaGenerator, asked: Asked) -> None:
         request = asked.request
         help = literal(status.sentence(asked.obstacle or self.run_help))
+        blocked = request is None or bool(asked.obstacle)
         pressed = row.button(
-            "Run", type="primary", width="stretch", help=help, disabled=request is None, key="run"
+            "Run", type="primary", width="stretch", help=help, disabled=blocked, key="run"
         )
         desk = open_desk()
         history = desk.history(self.name)

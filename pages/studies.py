@@ -1,15 +1,19 @@
 """Studies: which prior wins where, over many data sets, and whether the publication agrees."""
 
-import streamlit as st
+from functools import partial
 
-from aibviz.ui.studies.controls import open_form, show_controls
-from aibviz.ui.studies.results import show_results
+from aibviz.ui.shared.frame import RunningPage
+from aibviz.ui.studies.controls import open_form, set_controls, show_controls
+from aibviz.ui.studies.runs import saved_result
+from aibviz.ui.studies.views import VIEWS
 
 form = open_form()
-controls, results = st.columns([1, 3.2], gap="medium")
-
-with controls, st.container(gap="xsmall"):
-    request = show_controls(form)
-
-with results, st.container(gap="xsmall"):
-    show_results(form.name, request)
+RunningPage(
+    "studies",
+    partial(show_controls, form),
+    VIEWS,
+    run_help="Run the study afresh.",
+    saved=lambda subject: saved_result(*subject),
+    set_controls=set_controls,
+    seconds_between_draws=0.7,
+).show()

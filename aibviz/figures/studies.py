@@ -116,15 +116,15 @@ def boxes(title: str, y: str, values: pd.DataFrame, seen: Looks, logs: bool) -> 
     return chart
 
 
-def shrinkage(curves: pd.DataFrame, seen: Looks) -> Spec:
-    """Each `estimate` against the `observed` value; joined up where one determines the other."""
+def shrinkage(curves: pd.DataFrame, seen: Looks, joined: bool) -> Spec:
+    """Each `estimate` against the `observed` value, `joined` up if one determines the other."""
 
     def draw(rows: pd.DataFrame, look: Look, place: int) -> Spec:
         rows = rows.sort_values("observed")
-        x, y = rows.observed, rows.estimate
-        if (np.diff(y) < -1e-3 * np.ptp(y.to_numpy())).any():
-            return spec.points(x, y, look.label, look.style, 4)
-        trace = spec.line(x, y, look.label, look.style)
+        if not (joined or rows.prior.iloc[0] == "mle"):
+            size = 4 if len(rows) > 20 else 7
+            return spec.points(rows.observed, rows.estimate, look.label, look.style, size)
+        trace = spec.line(rows.observed, rows.estimate, look.label, look.style)
         trace["line"]["width"] = 1.8
         return trace
 

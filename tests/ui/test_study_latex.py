@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from aibviz.ui.studies.latex import to_latex
-from aibviz.ui.studies.runs import Request, Result, saved_result
-from aibviz.ui.studies.views import TABS
+from aibviz.ui.studies.runs import StudyRequest, StudyResult, saved_result
+from aibviz.ui.studies.sheets import SUMMARIES
 
 LONG_NAMES = [
     "hib(a=0.333333,b=12.5,s=-2,delta=0.5)_tau1",
@@ -25,12 +25,12 @@ LONG_NAMES = [
 
 
 def tables_of(result):
-    for tab in TABS.values():
+    for tab in SUMMARIES.values():
         options = list(tab.options(result)) or [""]
-        for option in options[:1] if tab.name == "against" else options:
-            table = tab.build(result, option).table
-            if not table.empty:
-                yield table
+        for option in options[:1] if tab.option == "against" else options:
+            sheet = tab.build(result, option)
+            if not sheet.table.empty:
+                yield sheet.table, to_latex(sheet.table, f"{sheet.caption} {result.about}")
 
 
 def awkward_result():
@@ -40,7 +40,7 @@ def awkward_result():
     table = saved.table.query("dataset < 4").reset_index(drop=True)
     table["prior"] = table.prior.map(dict(zip(saved.looks, study.methods, strict=True)))
     table["loss"] = (1e6 * table.loss).mask(table.index % 11 == 0)
-    return Result(Request(study, 0), SimpleNamespace(table=table))
+    return StudyResult(StudyRequest(study, 0), SimpleNamespace(table=table, done=36, total=900))
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def exports():
     """Tables with their LaTeX. The other two covariance studies have tables of the same shape."""
     names = ["means", "regression", "regression-wide", "covariance-banded"]
     results = [*map(saved_result, names), awkward_result()]
-    return [(table, to_latex(table)) for result in results for table in tables_of(result)]
+    return [export for result in results for export in tables_of(result)]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the path")
@@ -70,7 +70,8 @@ def test_cutting_a_table_up_loses_no_number(exports):
 
 
 def test_text_stays_text():
-    text = to_latex(pd.DataFrame({"a_b, %": [r"\input{x} & τ", "-1 ± 2"]}))
+    text = to_latex(pd.DataFrame({"a_b, %": [r"\input{x} & τ", "-1 ± 2"]}), "5% of hs_tau1")
+    assert r"5\% of hs\_tau1" in text
     assert r" a\_b, \% " in text
     assert r" \textbackslash{}input\{x\} \& $\tau$ " in text
     assert r" $-$1 $\pm$ 2 " in text

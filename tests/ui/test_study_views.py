@@ -9,14 +9,15 @@ import pytest
 
 from aibviz.figures import studies as figures
 from aibviz.studies.catalogue import STUDIES
-from aibviz.ui.studies.runs import Request, Result, saved_result, trace_curves
-from aibviz.ui.studies.views import TABS
+from aibviz.ui.studies.curves import CurvesRequest
+from aibviz.ui.studies.runs import StudyRequest, StudyResult, saved_result
+from aibviz.ui.studies.sheets import SUMMARIES
 
 SAVED = saved_result("means")
 
 
 def views(result):
-    for tab in TABS.values():
+    for tab in SUMMARIES.values():
         for option in tab.options(result) or [""]:
             yield tab.build(result, option)
 
@@ -24,7 +25,7 @@ def views(result):
 @pytest.mark.parametrize("name", STUDIES)
 def test_every_view_of_a_saved_study_is_valid_plotly(name):
     result = saved_result(name)
-    for tab in TABS.values():
+    for tab in SUMMARIES.values():
         view = tab.build(result, next(iter(tab.options(result)), ""))
         if view.chart:
             go.Figure(
@@ -41,7 +42,7 @@ def test_every_view_copes_with_the_first_data_set_alone(failed):
     table = SAVED.table.head(len(SAVED.looks)).copy()
     if failed:
         table.loc[:, "loss":"log_lambda_noise"] = np.nan
-    shown = list(views(Result(SAVED.request, SimpleNamespace(table=table))))
+    shown = list(views(StudyResult(SAVED.request, SimpleNamespace(table=table))))
     assert not any(view.numbers.get("real", pd.Series([False])).any() for view in shown)
     assert ("(0 of 1)" in shown[0].table.AIB.item()) == failed
 
@@ -49,17 +50,17 @@ def test_every_view_copes_with_the_first_data_set_alone(failed):
 @pytest.mark.saved_numbers
 def test_the_curves_and_the_code_shown_give_the_fits_of_the_saved_study():
     study = SAVED.request.study
-    request = Request(replace(study, scenarios=study.scenarios[:1], methods=["hs"], datasets=2), 0)
-    *_, (_, curves) = trace_curves(request)
+    request = StudyRequest(replace(study, scenarios=study.scenarios[:1], methods=["hs"], datasets=2), 0)
+    *_, (_, curves) = CurvesRequest.of(StudyResult(request)).steps()
     saved = SAVED.table.query("prior == 'hs'").loss.head(2).tolist()
     loss = ((curves.table.estimate - curves.table.truth) ** 2).sum()
     assert loss == pytest.approx(saved[0], rel=1e-4)
-    go.Figure(figures.shrinkage(curves.table, SAVED.looks))
-    exec(request.curves_code, {})
-    exec(request.code, names := {})
+    go.Figure(figures.shrinkage(curves.table, SAVED.looks, joined=True))
+    exec(curves.code, {})
+    exec(StudyResult(request).code, names := {})
     assert names["table"].loss.tolist() == pytest.approx(saved, rel=1e-4)
 
 
 def test_published_values_keep_their_last_zeros():
-    printed = TABS["publication"].build(SAVED, "all").table.Published
+    printed = SUMMARIES["publication"].build(SAVED, "all").table.Published
     assert {"17.67 ± 0.20", "41.90 ± 0.39", "1.40"} <= set(printed)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
+
 from aibviz.estimators import Estimator
 from aibviz.figures.studies import Looks
 from aibviz.studies.declaration import Study
 from aibviz.studies.methods import parse_method
 from aibviz.studies.regression import RotatedScenario
 from aibviz.studies.simulated import Signals
+from aibviz.studies.summaries import CELL
 
 TAU_IS_FIXED = "This study fixes τ at 1 for every prior, as Cao (2014) does, so no prior learns it."
 _WORTH_SAYING = 0.01  # a share of data sets
@@ -23,14 +26,22 @@ def no_signal(study: Study) -> Iterator[str]:
         if chance == 1
     ]
     at_times = [
-        f"{chance:.0%} of data sets at a share of {it.percent:g}%"
+        f"{chance:.0%} at a share of {it.percent:g}%"
         for it, chance in chances.items()
         if _WORTH_SAYING <= chance < 1
     ]
     if always:
         yield f"At {_listed(always)} the data hold no signal: every true value is zero."
     if at_times:
-        yield f"Signals fall by chance, so about {_listed(at_times)} hold no signal."
+        yield f"Signals fall by chance, so some data sets hold no signal: about {_listed(at_times)}."
+
+
+def all_noise(curves: pd.DataFrame) -> Iterator[str]:
+    """The scenarios whose one data set holds no signal."""
+    has_signal = curves.groupby(CELL).truth.any()
+    empty = [f"size {signal:g}, {percent:g}%" for signal, percent in has_signal.index[~has_signal]]
+    if empty:
+        yield f"This data set holds no signal, only noise, at {'; '.join(empty)}."
 
 
 def no_baseline(study: Study) -> Iterator[str]:

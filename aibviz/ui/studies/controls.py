@@ -14,18 +14,15 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
 from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
-from aibviz.ui.shared import jobs
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import (
     control,
     open_page,
     read,
     remembered,
-    run_button,
     set_query,
-    stop_button,
 )
-from aibviz.ui.shared.results import showing_errors
+from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.settings import (
     SEPARATOR,
     Choice,
@@ -36,33 +33,21 @@ from aibviz.ui.shared.settings import (
     Setting,
     encode,
 )
-from aibviz.ui.studies.runs import Request, run, saved_result
+from aibviz.ui.shared.tab import open_desk
+from aibviz.ui.shared.views import view_setting
+from aibviz.ui.studies.runs import TITLES, StudyRequest, saved_result
+from aibviz.ui.studies.views import VIEWS
 
-MOST_FITS, MOST_GROWTH = 60_000, 10
+MOST_FITS = 60_000
+MOST_GROWTH = 10
 STUDY = Choice(
     "study",
     "Study",
     next(iter(STUDIES)),
-    "A study of Cao (2014). Choosing one restores its published settings.",
-    {name: name.replace("-", ", ").capitalize() for name in STUDIES},
+    "A study of Cao (2014). It opens on your last run of it, or else on its saved results.",
+    TITLES,
 )
-VIEW = Choice(
-    "view",
-    "View",
-    "losses",
-    "What to look at.",
-    {
-        "losses": "Losses",
-        "differences": "Differences",
-        "winners": "Winners",
-        "shrinkage": "Shrinkage",
-        "boxplots": "Boxplots",
-        "hyperparameters": "Hyperparameters",
-        "tau": "τ = 1",
-        "intervals": "Intervals",
-        "publication": "Against the publication",
-    },
-)
+VIEW = view_setting(VIEWS)
 
 
 class _Labels(dict[str, str]):
@@ -107,9 +92,12 @@ class Form:
         lists = (self.signals, self.percents, self.methods)
         return (STUDY, VIEW, SEED, self.datasets, *lists, *self.design)
 
-    def request(self) -> Request:
+    def request(self) -> StudyRequest:
         """What the controls ask for; a ValueError says why it cannot be run."""
         study = STUDIES[self.name]
+        for setting in (self.signals, self.percents, self.methods):
+            if not read(setting):
+                raise ValueError(f"“{setting.label}” is empty: choose or type at least one")
         first: Any = study.scenarios[0]
         changes = {setting.name: read(setting) for setting in self.design}
         scenarios = tuple(
@@ -117,7 +105,8 @@ class Form:
             for signal in sorted(map(float, read(self.signals)))
             for percent in sorted(map(float, read(self.percents)))
         )
-        methods, datasets = read(self.methods), read(self.datasets)
+        methods = read(self.methods)
+        datasets = read(self.datasets)
         growth = max(1, changes["p"] / first.p) if "p" in changes else 1
         if (fits := datasets * len(scenarios) * len(methods)) * growth > MOST_FITS:
             raise ValueError(
@@ -125,7 +114,20 @@ class Form:
                 f"{int(MOST_FITS / growth):,}. Ask for fewer, or use the aibviz study command."
             )
         study = replace(study, scenarios=scenarios, methods=methods, datasets=datasets)
-        return Request(study, read(SEED))
+        return StudyRequest(study, read(SEED))
+
+    def values(self, request: StudyRequest) -> list[tuple[Setting[Any], Any]]:
+        """The settings that make this request."""
+        fields = vars(request.study.scenarios[0])
+        return [
+            (STUDY, self.name),
+            (SEED, request.seed),
+            (self.datasets, request.study.datasets),
+            (self.signals, tuple(map(SIGNAL.format, request.signals))),
+            (self.percents, tuple(map(PERCENT.format, request.percents))),
+            (self.methods, request.study.methods),
+            *((setting, fields[setting.name]) for setting in self.design),
+        ]
 
 
 def open_form() -> Form:
@@ -136,31 +138,35 @@ def open_form() -> Form:
     return form
 
 
-def show_controls(form: Form) -> Request | None:
-    """Draw the controls, and start or stop the run. Return what they ask for, if it can be run."""
-    buttons, request = st.container(horizontal=True), None
-    with st.container(), showing_errors():
-        request = form.request()
+def show_controls(form: Form) -> Asked:
+    """Draw the controls, and say what they ask for."""
     _show_settings(form)
-    if run_button(buttons, "Run the study afresh.", enabled=request is not None) and request:
-        jobs.start("studies", request, run(request))
-    stop_button(buttons, jobs.current("studies"))
-    return request
+    try:
+        return Asked((form.name,), form.request())
+    except ValueError as error:
+        return Asked((form.name,), obstacle=str(error), is_error=True)
+
+
+def set_controls(request: StudyRequest) -> None:
+    """Make the controls ask for this. The view stays."""
+    set_query(encode([*form_of(request.study.name).values(request), (VIEW, read(VIEW))]))
+
+
+def _change_study() -> None:
+    """Open a study where the viewer left it: on their last run, or else on the saved one."""
+    name = st.session_state["setting:study"]
+    own = open_desk().history("studies").of((name,))
+    set_controls(own[0].request if own else saved_result(name).request)
 
 
 def _show_settings(form: Form) -> None:
-    def change_study() -> None:
-        set_query(encode([(STUDY, st.session_state["setting:study"]), (VIEW, read(VIEW))]))
-        if job := jobs.current("studies"):
-            job.stop()
-
     st.session_state["setting:study"] = form.name
     st.selectbox(
         STUDY.label,
         STUDY.options,
         format_func=STUDY.options.__getitem__,
         key="setting:study",
-        on_change=change_study,
+        on_change=_change_study,
         help=STUDY.help,
     )
     left, right = st.columns(2)

@@ -44,10 +44,11 @@ _LATEX |= {chr(ord("α") + i): f"$\\{name}$" for i, name in enumerate(_GREEK.spl
 _LATEX |= {"π": r"$\pi$", "ρ": r"$\rho$", "σ": r"$\sigma$", "τ": r"$\tau$", "φ": r"$\phi$"}
 
 
-def to_latex(table: pd.DataFrame) -> str:
-    """Tabulars in which every cell is plain text, and then any notes."""
+def to_latex(table: pd.DataFrame, caption: str) -> str:
+    """The caption, tabulars and then any notes, all as plain text."""
     table, notes = with_notes(table.astype(str))
-    blocks = [
+    blocks = [_escape(caption)]
+    blocks += [
         _tabular(title, page, widths)
         for title, group in _groups(table)
         for widths in _panels(group)

@@ -1,52 +1,95 @@
 """What the Studies page asks for and what comes of it. All of it can run in a worker."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import Any
 
 import pandas as pd
 
 from aibviz import studies
 from aibviz.figures.studies import Looks, looks
-from aibviz.inference.threads import cores, one_blas_thread
+from aibviz.inference.threads import cores
 from aibviz.studies import saved
 from aibviz.studies.catalogue import STUDIES
-from aibviz.studies.declaration import Study, simulate
-from aibviz.studies.methods import parse_method
+from aibviz.studies.declaration import Study
+from aibviz.studies.simulated import DISTRIBUTIONS
+from aibviz.studies.summaries import problems
+from aibviz.ui.shared.runs import Download, Request, Result, Subject, Verdict
 
 MOST_WORKERS = 2  # other viewers share the machine
+TITLES = {name: name.replace("-", ", ").capitalize() for name in STUDIES}
+METHOD = """
+Every method sees the same simulated data sets, so the difference of two losses is far more
+precise than either. A difference is called **real** beyond three of its standard errors, widened
+by Student’s t when there are few data sets; the bars in Differences reach that far. A **clear
+winner** really beats every other method. Watching a run and stopping it at a pleasing moment
+overstates the evidence.
+
+Only the product τ²λ sets the shrinkage, so compare the λ of signals and noise within a prior.
+Values of λ and τ beyond $10^{\\pm 12}$ are drawn at that edge.
+
+A value **differs** from the publication beyond three combined standard errors, ours widened in
+the same way. Cao (2014) gives standard errors for losses only. For a hyperparameter, that of the
+published value is estimated from our spread across data sets. Under AIB the posterior mean of τ
+is infinite, so its published value is not compared. The independent losses were computed without
+aibviz, and can mark a gap that our run is too short to see.
+
+A failed fit has no loss and is left out of the averages; an unconverged one stays in. Both are
+counted above the chart.
+"""
+_DESIGN_WORDS = {
+    "p": "p = {}",
+    "n": "n = {}",
+    "replicates": "replicates {}",
+    "noise_variance": "σ² = {:g}",
+}
 
 
 @dataclass(frozen=True)
-class Request:
+class StudyRequest(Request):
     study: Study
     seed: int
 
     @property
-    def code(self) -> str:
-        return self._opening("from aibviz.studies import publication, summaries\n") + (
-            f"table = aibviz.run_study(study, seed={self.seed})\n"
-            'print(summaries.averages(table, "loss"))\n'
-            "print(summaries.paired(table, methods[0]))\n"
-            "print(summaries.winners(table))\n"
-            "print(publication.compare(study, table))\n"
+    def subject(self) -> Subject:
+        return (self.study.name,)
+
+    def steps(self) -> Iterator[tuple[float, Any]]:
+        workers = min(MOST_WORKERS, cores())
+        for progress in studies.runner.stream_study(self.study, seed=self.seed, workers=workers):
+            if progress.done:
+                yield progress.done / progress.total, StudyResult(self, progress)
+
+    @property
+    def signals(self) -> list[float]:
+        return sorted({scenario.signal for scenario in self.study.scenarios})
+
+    @property
+    def percents(self) -> list[float]:
+        return sorted({scenario.percent for scenario in self.study.scenarios})
+
+    def in_words(self, extent: str) -> str:
+        """Every setting. `extent` says which data sets were fitted."""
+        fields = vars(self.study.scenarios[0])
+        design = [words.format(fields[key]) for key, words in _DESIGN_WORDS.items() if key in fields]
+        kind = DISTRIBUTIONS[fields["distribution"]]
+        return (
+            f"{TITLES[self.study.name]}: {extent}, seed {self.seed}. "
+            f"{kind} signals of size {_listed(self.signals)} at {_listed(self.percents)}%; "
+            f"{', '.join(design)}. Methods: {', '.join(self.study.methods)}."
         )
 
     @property
-    def curves_code(self) -> str:
-        imports = (
-            "from aibviz.studies.declaration import simulate\n"
-            "from aibviz.studies.methods import parse_method\n"
-        )
-        return self._opening(imports) + (
-            "for scenario in study.scenarios:\n"
-            f"    data, seed = simulate(scenario, 0, seed={self.seed})\n"
-            "    for name in study.methods:\n"
-            "        print(name, data.mle, data.outcome(parse_method(name), seed).estimate)\n"
-        )
+    def stem(self) -> str:
+        grid = f"size {_listed(self.signals)} share {_listed(self.percents)}"
+        return f"{self.study.name} seed {self.seed} {grid}"
 
-    def _opening(self, imports: str) -> str:
-        study, design = self.study, type(self.study.scenarios[0])
+    def code_opening(self, imports: str) -> str:
+        """Python that declares `study`."""
+        study = self.study
+        design = type(study.scenarios[0])
         scenarios = "".join(f"    {scenario!r},\n" for scenario in study.scenarios)
         return (
             f"import aibviz\n{imports}"
@@ -58,11 +101,13 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class StudyResult(Result):
     """A run so far or, without `progress`, the results that ship with the project."""
 
-    request: Request
+    request: StudyRequest
     progress: "studies.runner.Progress | None" = None
+    # What the views have made of it, by view and option.
+    sheets: dict[tuple[str, str], Any] = field(default_factory=dict, kw_only=True)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -72,49 +117,78 @@ class Result:
     def looks(self) -> Looks:
         return looks(self.request.study.methods)
 
+    @cached_property
+    def problems(self) -> pd.DataFrame:
+        return problems(self.table)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.progress is not None and self.progress.done < self.progress.total
+
+    @property
+    def about(self) -> str:
+        whole = f"{self.request.study.datasets:,} data sets a scenario"
+        return self.request.in_words(self._count if self.is_partial else whole)
+
+    @property
+    def _count(self) -> str:
+        assert self.progress
+        return f"{self.progress.done:,} of {self.progress.total:,} data sets"
+
+    @property
+    def stem(self) -> str:
+        extent = "in part" if self.is_partial else f"sets {self.request.study.datasets}"
+        return f"{self.request.stem} {extent}"
+
+    @property
+    def method(self) -> str:
+        return METHOD
+
+    @property
+    def code(self) -> str:
+        run = f"table = aibviz.run_study(study, seed={self.request.seed})\n"
+        if self.is_partial:
+            run = f"# This runs the whole study, of which the page fitted {self._count}.\n{run}"
+        return self.request.code_opening("from aibviz.studies import publication, summaries\n") + (
+            f"{run}"
+            'print(summaries.averages(table, "loss"))\n'
+            "print(summaries.paired(table, methods[0]))\n"
+            "print(summaries.winners(table))\n"
+            "print(publication.compare(study, table))\n"
+        )
+
+    @property
+    def activity(self) -> str:
+        seconds = (self.progress and self.progress.seconds_left) or 0
+        left = f"{math.ceil(seconds)} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+        return f"{self._count}, about {left} left"
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict("green", "Finished.") if self.progress else Verdict("blue", "Saved results.")
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        bad = self.problems
+        if bad.empty:
+            return ()
+        return [
+            f"Of {len(self.table):,} fits, {bad.failed.sum():,} failed and are left out of the "
+            f"averages, and {bad.unconverged.sum():,} did not converge and are included."
+        ]
+
+    @property
+    def downloads(self) -> Sequence[Download]:
+        rows = "A CSV with a row for each data set and method."
+        return [Download("every fit", "fits.csv", lambda: self.table, rows)]
+
 
 @cache
-def saved_result(name: str) -> Result:
+def saved_result(name: str) -> StudyResult:
     study = STUDIES[name]
     datasets = min(study.datasets, saved.MOST_DATASETS)
-    return Result(Request(replace(study, datasets=datasets), saved.SEED))
+    return StudyResult(StudyRequest(replace(study, datasets=datasets), saved.SEED))
 
 
-def run(request: Request) -> Iterator[tuple[float, Result]]:
-    """The share done and the result so far, from the first finished data set on."""
-    workers = min(MOST_WORKERS, cores())
-    for progress in studies.runner.stream_study(request.study, seed=request.seed, workers=workers):
-        if progress.done:
-            yield progress.done / progress.total, Result(request, progress)
-
-
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """Estimates on each scenario's first data set, and what went wrong in fitting them."""
-
-    table: pd.DataFrame
-    problems: tuple[str, ...]
-
-
-def trace_curves(request: Request) -> Iterator[tuple[float, Curves]]:
-    """The share done and the curves so far, a fit at a time."""
-    study, parts, problems = request.study, [], []
-    fits = [(scenario, name) for scenario in study.scenarios for name in study.methods]
-    for done, (scenario, name) in enumerate(fits, start=1):
-        data, seed = simulate(scenario, 0, request.seed)
-        method = parse_method(name)
-        try:
-            with one_blas_thread():
-                outcome = data.outcome(method, seed)
-        except (ValueError, ArithmeticError) as error:
-            problem = f"Failed: {error}"
-        else:
-            keys = {"signal": scenario.signal, "percent": scenario.percent, "prior": name}
-            values = {"truth": data.truth, "observed": data.mle, "estimate": outcome.estimate}
-            parts.append(pd.DataFrame(keys | values))
-            problem = outcome.problem
-        if problem:
-            where = f"size {scenario.signal:g}, {scenario.percent:g}%"
-            problems.append(f"{method.label} at {where}: {problem}")
-        table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-        yield done / len(fits), Curves(table, tuple(problems))
+def _listed(numbers: Iterable[float]) -> str:
+    return ", ".join(f"{number:g}" for number in numbers)

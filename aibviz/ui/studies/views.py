@@ -1,258 +1,115 @@
-"""The views of a study's result: what to look at, a chart, a table and the numbers behind them."""
+"""The views of the Studies page."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 
-import numpy as np
-import pandas as pd
+import streamlit as st
 
 from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
-from aibviz.studies import publication
-from aibviz.studies.methods import FIXED_TAU
-from aibviz.studies.outcome import KEYS
-from aibviz.studies.summaries import CELL, averages, paired, winners
+from aibviz.studies.scenarios import Scenario
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.controls import inline_choice, read
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.runs import Download
+from aibviz.ui.shared.tables import show_table
+from aibviz.ui.shared.views import View
 from aibviz.ui.studies import absences
-from aibviz.ui.studies.runs import Result
-from aibviz.ui.studies.tables import by_method, readable, with_error
+from aibviz.ui.studies.curves import Curves, CurvesRequest
+from aibviz.ui.studies.latex import to_latex
+from aibviz.ui.studies.runs import StudyRequest, StudyResult
+from aibviz.ui.studies.sheets import SUMMARIES, Sheet, Summary
+from aibviz.ui.studies.tables import readable, with_notes
 
-BOXED = {
-    "tau": "τ, posterior median",
-    "log_lambda_signal": "λ of signals, posterior median",
-    "log_lambda_noise": "λ of noise, posterior median",
-    "N": "N, posterior mean",
-    "M": "M, posterior mean",
-    "sigma": "σ, posterior mean",
-}
-TABULATED = {key: label for key, label in BOXED.items() if not key.startswith("log")} | {
-    "tau_mean": "τ, posterior mean",
-    "tau_squared": "τ², posterior mean",
-    "sigma_squared": "σ², posterior mean",
-}
-INTERVALS = {"coverage": "Coverage", "signal_coverage": "Coverage of signals", "width": "Width"}
-_NOTHING = "No method in this result reports this quantity."
-_SYMBOLS = {"loss": "Loss", "tau": "τ", "tau_squared": "τ²", "sigma": "σ", "sigma_squared": "σ²"}
+_CHART_PIXELS = 480
+_ROW_PIXELS = 160
 
 
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """What one view shows."""
-
-    lead: str
-    chart: Spec | None = None
-    table: pd.DataFrame = field(default_factory=pd.DataFrame)  # for reading, and for LaTeX
-    numbers: pd.DataFrame = field(default_factory=pd.DataFrame)  # unrounded, for CSV
-    remarks: tuple[str, ...] = ()  # on what the chart or the table leaves out
+def _option(summary: Summary, result: StudyResult) -> str:
+    menu = summary.menu(result)
+    return read(menu) if menu.options else ""
 
 
-def losses(result: Result, _: str = "") -> Sheet:
-    means = averages(result.table)
-    lead = "Lower is better. Bars reach one standard error; Differences says which gaps are real."
-    drawn, remarks = _close_up(means.assign(margin=means.se))
-    chart = figures.dots("Mean loss", "Loss", drawn, result.looks)
-    return Sheet(lead, chart, by_method(means, result.looks), means, remarks + _counts(means))
+def _sheet(summary: Summary, result: StudyResult) -> Sheet:
+    option = _option(summary, result)
+    key = (summary.name, option)
+    if key not in result.sheets:
+        result.sheets[key] = summary.build(result, option)
+    sheet: Sheet = result.sheets[key]
+    return sheet
 
 
-def differences(result: Result, reference: str) -> Sheet:
-    gaps = paired(result.table, reference)
-    if gaps.empty:
-        return Sheet("A difference needs two methods. Add one and press Run.")
-    label = result.looks[reference].label
-    lead = f"Above zero, {label} is better. Filled markers, starred in the table, are real gaps."
-    drawn, remarks = _close_up(gaps)
-    chart = figures.dots(f"Loss minus that of {label}", "Difference", drawn, result.looks, 0)
-    numbers = gaps.assign(reference=reference)
-    return Sheet(lead, chart, by_method(gaps, result.looks), numbers, remarks + _counts(gaps))
+def _draw_summary(summary: Summary, result: StudyResult) -> None:
+    sheet = _sheet(summary, result)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(literal(sheet.lead), width="stretch")
+        if (menu := summary.menu(result)).options:
+            inline_choice(menu, width=230)
+    if sheet.chart:
+        _show_chart(sheet.chart, result.request)
+    _show_remarks(_remarks(sheet, result))
+    if not sheet.table.empty:
+        table, explanations = with_notes(sheet.table)
+        show_table(table, "study:table")
+        if explanations:
+            st.markdown("\n".join(f"1. {literal(text)}" for text in explanations))
+    if not result.problems.empty:
+        with st.expander("Which fits failed or did not converge"):
+            table = readable(result.problems, result.looks).rename(columns=str.capitalize)
+            show_table(table, "study:problems")
 
 
-def winning(result: Result, _: str = "") -> Sheet:
-    best, seen = winners(result.table), result.looks
-    if best.empty:
-        return Sheet("Every fit failed, so there is no winner.")
-    table = readable(best[[*CELL, "prior"]], seen).assign(
-        Loss=list(map(with_error, best["mean"], best.se))
-    )
-    table["Too close to call with"] = ["; ".join(seen[n].label for n in r) for r in best.rivals]
-    lead = "A strong colour marks a method that really beats every other on the same data sets."
-    numbers = best.assign(rivals=best.rivals.map(";".join))
-    return Sheet(lead, figures.winner_map(best, seen), table, numbers)
+def _remarks(sheet: Sheet, result: StudyResult) -> list[str]:
+    study = result.request.study
+    return [*absences.no_signal(study), *absences.no_baseline(study), *sheet.remarks]
 
 
-def boxplots(result: Result, measure: str) -> Sheet:
-    values = result.table[[*KEYS, measure]].dropna()
-    remarks = _unreported(result, measure) + _on_tau(result)
-    if values.empty:
-        return Sheet(_NOTHING, remarks=remarks)
-    drawn = np.log(values.tau) if measure == "tau" else values[measure]
-    label, logs = BOXED[measure], measure.startswith(("tau", "log"))
-    chart = figures.boxes(label, label[0], values.assign(value=drawn), result.looks, logs)
-    lead = "See how each prior adapts. Boxes span the middle half of data sets, whiskers 90%."
-    return Sheet(lead, chart, numbers=values, remarks=remarks)
+def _downloads(summary: Summary, result: StudyResult) -> list[Download]:
+    sheet = _sheet(summary, result)
+    name = "-".join(filter(None, [summary.name, _option(summary, result)]))
+    downloads = []
+    if not sheet.numbers.empty:
+        help = "The numbers behind this view, unrounded."
+        downloads.append(Download("CSV", f"{name}.csv", lambda: sheet.numbers, help))
+    if not sheet.table.empty:
+        caption = " ".join([sheet.caption, result.about, *result.warnings])
+        help = "This table, cut into tabulars that fit an article’s page."
+        latex = partial(to_latex, sheet.table, caption)
+        downloads.append(Download("LaTeX", f"{name}.tex", latex, help))
+    return downloads
 
 
-def hyperparameters(result: Result, measure: str) -> Sheet:
-    means = _reported(result, measure)
-    remarks = _unreported(result, measure) + _on_tau(result) + _counts(means)
-    if means.empty:
-        return Sheet(_NOTHING, remarks=remarks)
-    lead = "Read down a column to see a prior adapt. Averages over data sets, ± a standard error."
-    numbers = means.assign(quantity=measure)
-    return Sheet(lead, None, by_method(means, result.looks), numbers, remarks)
+def _draw_curves(curves: Curves) -> None:
+    if curves.table.empty:
+        return
+    study = curves.request.study
+    # Elsewhere an estimate depends on more than its own unshrunk value.
+    joined = isinstance(study.scenarios[0], Scenario)
+    chart = figures.shrinkage(curves.table, figures.looks(study.methods), joined)
+    _show_chart(chart, curves.request)
+    _show_remarks([*absences.all_noise(curves.table), *absences.no_baseline(study)])
 
 
-def fixed_tau_pairs(result: Result) -> dict[str, str]:
-    """The priors that were run both with τ learned and with τ = 1."""
-    seen = result.looks
-    return {name: look.label for name, look in seen.items() if name + FIXED_TAU in seen}
+def _show_chart(chart: Spec, request: StudyRequest) -> None:
+    height = max(_CHART_PIXELS, _ROW_PIXELS * len(request.signals))
+    show_charts([chart], "study", columns=1, height=height)
 
 
-def learning_tau(result: Result, name: str) -> Sheet:
-    if absences.tau_is_fixed(result.request.study):
-        return Sheet(absences.TAU_IS_FIXED)
-    if not name:
-        return Sheet(
-            "This needs a prior and its τ = 1 twin: add aib and aib_tau1 to Methods and run."
-        )
-    both = result.table[result.table.prior.isin([name, name + FIXED_TAU])]
-    gaps, means = paired(both, name), averages(both)
-    title = f"{result.looks[name].label}: loss with τ = 1 minus loss with τ learned"
-    table = by_method(means, result.looks)
-    table["Difference"] = by_method(gaps, result.looks).iloc[:, -1]
-    lead = "Above zero, learning τ pays. Filled markers, starred in the table, are real gaps."
-    numbers = pd.concat([means.assign(quantity="loss"), gaps.assign(quantity="difference")])
-    return Sheet(lead, figures.dots(title, "Difference", gaps, result.looks, 0), table, numbers)
+def _show_remarks(remarks: list[str]) -> None:
+    if remarks:
+        st.caption(literal(" ".join(remarks)))
 
 
-def intervals(result: Result, measure: str) -> Sheet:
-    means = _reported(result, measure)
-    remarks = _unreported(result, measure) + _counts(means)
-    if means.empty:
-        return Sheet(_NOTHING, remarks=remarks)
-    label = INTERVALS[measure]
-    level = None if measure == "width" else 0.95
-    drawn = means.assign(margin=means.se)
-    chart = figures.dots(
-        f"95% intervals: {label.lower()}", label.split()[0], drawn, result.looks, level
-    )
-    lead = "Good intervals are short and still cover 95% of the true values, signals included."
-    numbers = means.assign(quantity=measure)
-    return Sheet(lead, chart, by_method(means, result.looks), numbers, remarks)
+def _view(summary: Summary) -> View:
+    draw = partial(_draw_summary, summary)  # with the lead, since the menu stands beside it
+    return View(summary.name, summary.label, "", draw, downloads=partial(_downloads, summary))
 
 
-def against_publication(result: Result, shown: str) -> Sheet:
-    """`shown` is "all", "differs" or the number of a published table."""
-    both = publication.compare(result.request.study, result.table)
-    if both.empty:
-        return Sheet("The publication has no table for these scenarios and methods.")
-    judged = both[both.z.notna()]
-    of_loss = judged.quantity == "loss"
-    lead = (
-        f"{judged.differs[of_loss].sum()} of {of_loss.sum()} losses and "
-        f"{judged.differs[~of_loss].sum()} of {(~of_loss).sum()} hyperparameters differ from "
-        "Cao (2014) by more than three combined standard errors, widened by Student’s t for few "
-        "data sets; a star marks them. "
-        f"In a separate, independent computation, {both.independent_differs.sum()} losses do."
-    )
-    if shown != "all":
-        marked = both.differs | both.independent_differs
-        both = both[marked if shown == "differs" else both.table == shown]
-    table = readable(both[["table", *CELL, "prior"]], result.looks).assign(
-        Quantity=both.quantity.replace(_SYMBOLS),
-        Published=_as_published(both),
-        Ours=list(map(with_error, both.ours, both.ours_se)),
-        Gap=[
-            "" if np.isnan(z) else f"{z:+.1f} se" + " *" * differs
-            for z, differs in zip(both.z, both.differs, strict=True)
-        ],
-        Independent=[
-            "" if np.isnan(mean) else with_error(mean, se) + " *" * differs
-            for mean, se, differs in both.filter(like="independent").values
-        ],
-        Explanation=both.explanation,
-    )
-    return Sheet(lead, None, table.rename(columns={"table": "Table"}), both)
-
-
-def _as_published(both: pd.DataFrame) -> list[str]:
-    """To the publication's own digits. It gives standard errors for losses only."""
-    columns = publication.published().groupby(["table", "quantity"])
-    digits = columns[["value", "spread"]].agg(_most_decimals).astype(int)
-    texts = []
-    for row in both.to_dict("records"):
-        own = digits.loc[row["table"], row["quantity"]]
-        error = f" ± {row['published_se']:.{own['spread']}f}" if row["quantity"] == "loss" else ""
-        texts.append(f"{row['published']:.{own['value']}f}{error}")
-    return texts
-
-
-def _most_decimals(values: pd.Series) -> int:
-    return max(len(str(value).partition(".")[2]) for value in values)
-
-
-def published_tables(result: Result) -> dict[str, str]:
-    values = publication.published()
-    numbers = values.table[values.study == result.request.study.name].unique()
-    return {it: f"Table {it}" for it in numbers} | {"differs": "Differences only", "all": "All"}
-
-
-def _close_up(means: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The rows to draw, and a remark if the MLE is not among them."""
-    if means.prior.nunique() <= 2 or "mle" not in set(means.prior):
-        return means, ()
-    remark = "The MLE is in the table but not the chart, where it would flatten the other gaps."
-    return means[means.prior != "mle"], (remark,)
-
-
-def _counts(means: pd.DataFrame) -> tuple[str, ...]:
-    remark = (
-        "A count in brackets is of the data sets behind an average. "
-        "In the rest the fit failed, or there was no signal to report on."
-    )
-    return (remark,) if (means.n < means.fits).any() else ()
-
-
-def _unreported(result: Result, measure: str) -> tuple[str, ...]:
-    reporting = set(result.table.prior[result.table[measure].notna()])
-    missing = [name for name in result.looks if name not in reporting]
-    return tuple(absences.unreported(measure, missing, result.looks))
-
-
-def _on_tau(result: Result) -> tuple[str, ...]:
-    return (absences.TAU_IS_FIXED,) if absences.tau_is_fixed(result.request.study) else ()
-
-
-def _learned(quantities: dict[str, str], result: Result) -> dict[str, str]:
-    """Without those of τ, if the study fixes it."""
-    fixed = absences.tau_is_fixed(result.request.study)
-    return {key: label for key, label in quantities.items() if not (fixed and "tau" in key)}
-
-
-def _reported(result: Result, measure: str) -> pd.DataFrame:
-    """Averages for the methods that have this measure at all."""
-    means = averages(result.table, measure)
-    return means[means.prior.isin(means.prior[means.n > 0])]
-
-
-@dataclass(frozen=True)
-class Tab:
-    """A view, and the one choice that it offers, which the URL holds under `name`."""
-
-    build: Callable[[Result, str], Sheet]
-    name: str = ""
-    label: str = ""
-    options: Callable[[Result], dict[str, str]] = lambda _: {}
-
-
-TABS = {
-    "losses": Tab(losses),
-    "differences": Tab(
-        differences, "against", "Compare with", lambda r: {k: v.label for k, v in r.looks.items()}
-    ),
-    "winners": Tab(winning),
-    "boxplots": Tab(boxplots, "boxed", "Quantity", partial(_learned, BOXED)),
-    "hyperparameters": Tab(hyperparameters, "tabulated", "Quantity", partial(_learned, TABULATED)),
-    "tau": Tab(learning_tau, "twin", "Prior", fixed_tau_pairs),
-    "intervals": Tab(intervals, "interval", "Quantity", lambda _: INTERVALS),
-    "publication": Tab(against_publication, "table", "Published table", published_tables),
-}
+_SHRINKAGE = View(
+    "shrinkage",
+    "Shrinkage",
+    "A good prior flattens the noise and leaves the signals on the diagonal.",
+    _draw_curves,
+    needs=CurvesRequest.of,
+)
+VIEWS = [_view(summary) for summary in SUMMARIES.values()]
+VIEWS.insert(list(SUMMARIES).index("boxplots"), _SHRINKAGE)

@@ -1,11 +1,14 @@
 import json
 
+from aibviz.studies import runner
+from aibviz.studies.engines import EngineError
 from aibviz.studies.scenarios import Dataset
 from tests.pages.helpers import button, finish, text
 
 
 def table_of(page):
-    return json.loads(page.get("bidi_component")[-1].proto.json)[0]
+    mounted = [json.loads(it.proto.json)[0] for it in page.get("bidi_component")]
+    return next(it for it in mounted if "rows" in it)
 
 
 def run(page):
@@ -35,6 +38,20 @@ def test_failed_fits_are_counted_in_view(open_page, monkeypatch):
     assert "Of 18 fits, 18 failed" in page.warning[0].value
 
 
+def test_a_run_that_fails_leaves_the_last_one(open_page, monkeypatch):
+    def dying(*_):
+        raise EngineError("a worker process was killed")
+        yield
+
+    page = run(open_page("studies", datasets=2, methods="mle"))
+    before = table_of(page)
+    monkeypatch.setattr(runner, "on_cores", dying)
+    page = run(page.number_input(key="setting:seed").set_value(1).run())
+    assert "was killed" in page.error[0].value
+    assert "2 data sets a scenario, seed 0" in text(page)
+    assert table_of(page) == before
+
+
 def test_too_much_work_is_refused(open_page):
     page = open_page("studies", datasets=2000)
     assert "at most" in page.error[0].value
@@ -55,7 +72,7 @@ def test_it_says_when_data_hold_no_signal_and_why_a_method_is_missing(open_page)
     assert "no MLE to compare with: the MLE needs at least two more rows" in wide
     assert "fixes τ at 1" in wide
     assert "do not learn N: Horseshoe;" in wide
-    assert "77% of data sets at a share of 5%" in text(
+    assert "no signal: about 77% at a share of 5%" in text(
         open_page("studies", study="covariance-banded")
     )
     empty = run(open_page("studies", datasets=2, methods="mle", signal="0;3", percent="0.1;50"))

@@ -7,7 +7,7 @@ from aibviz.ui.studies.controls import open_form, set_controls, show_controls
 from aibviz.ui.studies.runs import saved_result
 from aibviz.ui.studies.views import VIEWS
 
-form = open_form()
+form = open_form(__file__)
 RunningPage(
     "studies",
     partial(show_controls, form),

@@ -20,7 +20,7 @@ def test_it_opens_on_saved_results_and_says_when_the_controls_move(open_page):
     assert "Saved results" in text(page)
     assert "have changed" not in text(page)
     assert len(table_of(page)["rows"]) == 9
-    assert "have changed" in text(page.number_input(key="setting:seed").set_value(1).run())
+    assert "have changed" in text(page.text_input(key="setting:seed").set_value("1").run())
 
 
 def test_a_study_of_ones_own_runs_and_is_not_held_against_the_publication(open_page):
@@ -46,7 +46,7 @@ def test_a_run_that_fails_leaves_the_last_one(open_page, monkeypatch):
     page = run(open_page("studies", datasets=2, methods="mle"))
     before = table_of(page)
     monkeypatch.setattr(runner, "on_cores", dying)
-    page = run(page.number_input(key="setting:seed").set_value(1).run())
+    page = run(page.text_input(key="setting:seed").set_value("1").run())
     assert "was killed" in page.error[0].value
     assert "2 data sets a scenario, seed 0" in text(page)
     assert table_of(page) == before

@@ -1,6 +1,6 @@
 """The settings of the Studies page, which follow the chosen study, and the request they make."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,14 +14,9 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
 from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
+from aibviz.ui.shared.address import check_link, open_page, read, set_query
 from aibviz.ui.shared.common import SEED
-from aibviz.ui.shared.controls import (
-    control,
-    open_page,
-    read,
-    remembered,
-    set_query,
-)
+from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.settings import (
     SEPARATOR,
@@ -29,7 +24,7 @@ from aibviz.ui.shared.settings import (
     Choices,
     Integer,
     Number,
-    Query,
+    NumberList,
     Setting,
     encode,
 )
@@ -40,6 +35,8 @@ from aibviz.ui.studies.views import VIEWS
 
 MOST_FITS = 60_000
 MOST_GROWTH = 10
+MOST_METHODS = 10
+MOST_NUMBERS = 5
 STUDY = Choice(
     "study",
     "Study",
@@ -50,30 +47,23 @@ STUDY = Choice(
 VIEW = view_setting(VIEWS)
 
 
-class _Labels(dict[str, str]):
-    def __missing__(self, typed: str) -> str:
-        return typed
-
-
 @dataclass(frozen=True)
-class _Typed(Choices):
-    """Up to `most` items, chosen or typed. `clean` gives an item's standard form, or refuses it."""
-
-    clean: Callable[[str], str]
-    most: int
+class _Methods(Choices):
+    """Methods chosen from `options`, or typed."""
 
     def parse(self, text: str) -> tuple[str, ...]:
-        items = tuple(dict.fromkeys(map(self.clean, filter(None, text.split(SEPARATOR)))))
-        if len(items) > self.most:
-            raise ValueError(f"it can hold at most {self.most} items")
-        return items
+        typed = filter(None, text.split(SEPARATOR))
+        names = tuple(dict.fromkeys(parse_method(it).name for it in typed))
+        if len(names) > MOST_METHODS:
+            raise ValueError(f"it can hold at most {MOST_METHODS} methods")
+        return names
 
     def nearest(self, text: str) -> tuple[str, ...]:
-        items: list[str] = []
+        names: list[str] = []
         for item in text.split(SEPARATOR):
             with suppress(ValueError):
-                items.append(self.clean(item))
-        return tuple(dict.fromkeys(items))[: self.most] or self.default
+                names.append(parse_method(item).name)
+        return tuple(dict.fromkeys(names))[:MOST_METHODS] or self.default
 
 
 @dataclass(frozen=True)
@@ -82,9 +72,9 @@ class Form:
 
     name: str
     datasets: Integer
-    signals: _Typed
-    percents: _Typed
-    methods: _Typed
+    signals: NumberList
+    percents: NumberList
+    methods: _Methods
     design: tuple[Setting[Any], ...]
 
     @property
@@ -95,15 +85,16 @@ class Form:
     def request(self) -> StudyRequest:
         """What the controls ask for; a ValueError says why it cannot be run."""
         study = STUDIES[self.name]
-        for setting in (self.signals, self.percents, self.methods):
+        lists: tuple[Setting[Any], ...] = (self.signals, self.percents, self.methods)
+        for setting in lists:
             if not read(setting):
-                raise ValueError(f"“{setting.label}” is empty: choose or type at least one")
+                raise ValueError(f"“{setting.label}” is empty: type at least one")
         first: Any = study.scenarios[0]
         changes = {setting.name: read(setting) for setting in self.design}
         scenarios = tuple(
             replace(first, signal=signal, percent=percent, **changes)
-            for signal in sorted(map(float, read(self.signals)))
-            for percent in sorted(map(float, read(self.percents)))
+            for signal in sorted(read(self.signals))
+            for percent in sorted(read(self.percents))
         )
         methods = read(self.methods)
         datasets = read(self.datasets)
@@ -123,18 +114,18 @@ class Form:
             (STUDY, self.name),
             (SEED, request.seed),
             (self.datasets, request.study.datasets),
-            (self.signals, tuple(map(SIGNAL.format, request.signals))),
-            (self.percents, tuple(map(PERCENT.format, request.percents))),
+            (self.signals, tuple(request.signals)),
+            (self.percents, tuple(request.percents)),
             (self.methods, request.study.methods),
             *((setting, fields[setting.name]) for setting in self.design),
         ]
 
 
-def open_form() -> Form:
+def open_form(script: str) -> Form:
     """Start the page, whose settings depend on the study that its link names."""
-    arriving = st.session_state.get("page") != "studies" and not st.query_params
-    form = form_of(Query(remembered("studies") if arriving else st.query_params)[STUDY])
-    open_page("studies", form.settings)
+    open_page(script)
+    form = form_of(read(STUDY))
+    check_link(form.settings)
     return form
 
 
@@ -174,8 +165,9 @@ def _show_settings(form: Form) -> None:
         control(form.datasets)
     with right:
         control(SEED)
-    for setting in (form.signals, form.percents, form.methods):
-        control(setting, accept_new_options=True, placeholder="Choose or type")
+    control(form.signals)
+    control(form.percents)
+    control(form.methods, accept_new_options=True, placeholder="Choose or type")
     if form.design:
         with st.expander("Design of the data"):
             for field in form.design:
@@ -185,40 +177,34 @@ def _show_settings(form: Form) -> None:
 @cache
 def form_of(name: str) -> Form:
     """The settings of the study of that name, which default to those of its saved results."""
-    study = saved_result(name).request.study
+    request = saved_result(name).request
+    study = request.study
     limit = f"For each scenario. The page runs up to {MOST_FITS:,} fits, fewer at a larger p."
-    labels = _Labels()
+    labels = {}
     for method in (*study.methods, *CATALOGUE, *ESTIMATORS):
         with suppress(ValueError):  # offer only what can work on these data
             study.scenarios[0].check(parse_method(method))
             labels[method] = parse_method(method).label
-    methods = _Typed(
+    methods = _Methods(
         "methods",
         "Methods",
         study.methods,
         "Up to ten. You can type a setting such as ib(a=0.3,b=2), or hs_tau1 to fix τ at 1.",
         labels,
-        lambda text: parse_method(text).name,
-        10,
     )
-    signals = (it.signal for it in study.scenarios)
-    percents = (it.percent for it in study.scenarios)
     return Form(
         name,
         Integer("datasets", "Data sets", study.datasets, limit, 2, 2000),
-        _numbers(SIGNAL, "Signal sizes", signals, (0.5, 2, 3, 6, 15)),
-        _numbers(PERCENT, "Shares of signals, %", percents, (1, 2, 10, 30, 80)),
+        _numbers(SIGNAL, "Signal sizes", request.signals),
+        _numbers(PERCENT, "Shares of signals, %", request.percents),
         methods,
         _design(vars(study.scenarios[0])),
     )
 
 
-def _numbers(one: Number, label: str, usual: Iterable[float], more: Iterable[float]) -> _Typed:
-    chosen = sorted(set(usual))
-    offered = _Labels({one.format(it): one.format(it) for it in sorted({*chosen, *more})})
-    hint = "Choose or type up to five. Every size is crossed with every share."
-    default = tuple(map(one.format, chosen))
-    return _Typed(one.name, label, default, hint, offered, lambda it: one.format(one.parse(it)), 5)
+def _numbers(one: Number, label: str, usual: Iterable[float]) -> NumberList:
+    hint = "Type up to five, each followed by Enter. Every size is crossed with every share."
+    return NumberList(one.name, label, tuple(usual), hint, one, MOST_NUMBERS)
 
 
 def _design(fields: dict[str, Any]) -> tuple[Setting[Any], ...]:

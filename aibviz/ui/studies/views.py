@@ -7,8 +7,9 @@ import streamlit as st
 from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
 from aibviz.studies.scenarios import Scenario
+from aibviz.ui.shared.address import read
 from aibviz.ui.shared.charts import show_charts
-from aibviz.ui.shared.controls import inline_choice, read
+from aibviz.ui.shared.controls import inline_choice
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.runs import Download
 from aibviz.ui.shared.tables import show_table

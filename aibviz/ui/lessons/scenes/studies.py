@@ -11,12 +11,12 @@ from aibviz.studies.summaries import paired
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.shared.settings import Choice, Query, Setting
 from aibviz.ui.studies.controls import STUDY, VIEW
-from aibviz.ui.studies.runs import Result, saved_result
-from aibviz.ui.studies.views import TABS
+from aibviz.ui.studies.runs import StudyResult, saved_result
+from aibviz.ui.studies.sheets import SUMMARIES
 
 
 @dataclass(frozen=True, eq=False)
-class Slice(Result):
+class Slice(StudyResult):
     size: float = 0
     view: str = ""
     option: str = ""
@@ -31,12 +31,10 @@ def _choices(query: Query) -> list[Choice]:
     """The signal size, and the view's own choice if it has one."""
     result = saved_result(query[STUDY])
     sizes = {f"{it.signal:g}": f"{it.signal:g}" for it in result.request.study.scenarios}
-    if query[VIEW] not in TABS:
-        raise ValueError(f"the view must be one of {', '.join(TABS)}")
-    tab = TABS[query[VIEW]]
-    options = tab.options(result)
+    if query[VIEW] not in SUMMARIES:
+        raise ValueError(f"the view must be one of {', '.join(SUMMARIES)}")
     size = Choice("size", "Signal size", next(iter(sizes)), "The true value of a signal.", sizes)
-    return [size, Choice(tab.name, tab.label, next(iter(options), ""), "What to draw.", options)]
+    return [size, SUMMARIES[query[VIEW]].menu(result)]
 
 
 def _settings(texts: Texts) -> list[Setting[Any]]:
@@ -56,7 +54,7 @@ def _slice(study: str, size: float, view: str, option: str) -> Slice:
 
 @lru_cache(maxsize=64)
 def _draw(part: Slice) -> Drawing:
-    view = TABS[part.view].build(part, part.option)
+    view = SUMMARIES[part.view].build(part, part.option)
     note = f"Saved results on {part.request.study.datasets} data sets for each share of signals."
     return Drawing({"study": view.chart} if view.chart else {}, note=note)
 

@@ -12,7 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.priors.plugins import with_plugins
-from aibviz.ui.shared import status
+from aibviz.ui.shared import recall, status
 from aibviz.ui.shared.address import read
 from aibviz.ui.shared.controls import choose_view
 from aibviz.ui.shared.downloads import show_downloads
@@ -47,6 +47,8 @@ class RunningPage:
     saved: Callable[[Subject], Result | None] = lambda subject: None  # shipped with the project
     # The result under the settings that need no new run, such as a trading cost.
     present: Callable[[Any, Asked], Result] = lambda result, asked: result
+    # Makes the controls ask for a request. With it, a button goes between saved and own results.
+    set_controls: recall.SetControls | None = None
     seconds_between_draws: float = 0.3
     width: float = 3.2  # of the results, if the controls take 1
 
@@ -76,7 +78,7 @@ class RunningPage:
         history = desk.history(self.name)
         if request and (pressed or asked.start):
             desk.loss = ""
-            desk.history(_follow_ups(self.name)).drop(lambda job: not job.finished)
+            _forget_unfinished_follow_ups(self.name)
             history.start(request, asked_for=True)
         elif request and request.starts_itself and not history.of(request.subject):
             history.start(request, asked_for=False).wait(_READY_SECONDS)
@@ -84,6 +86,11 @@ class RunningPage:
 
 def _follow_ups(page: str) -> str:
     return f"{page}: follow-ups"
+
+
+def _forget_unfinished_follow_ups(page: str) -> None:
+    """Each then starts afresh when its view is next drawn."""
+    open_desk().history(_follow_ups(page)).drop(lambda job: not job.finished)
 
 
 def _stop_button(row: DeltaGenerator, page: str, subject: Subject, enabled: bool) -> None:
@@ -139,10 +146,27 @@ class _OnShow:
                 choose_view(view_setting(self.page.views), [view.name for view in self.views])
             with st.container():
                 self._show_state()
+            if not self.running:
+                self._offer_other_result()
         job = self.follow_up or self.job
         result = self.follow_up.result if self.follow_up else self.result
         if result:
             self._show_view(result, job)
+
+    def _offer_other_result(self) -> None:
+        name = self.page.name
+        set_controls = self.page.set_controls
+        saved = self.page.saved(self.asked.subject)
+        if self.follow_up and not self.follow_up.finished:
+            st.button("Fit this view again", on_click=_forget_unfinished_follow_ups, args=[name])
+        if not (saved and set_controls):
+            return
+        if self.job:
+            recall.offer_saved(name, saved.request, set_controls, "Show the saved results")
+        elif self.outdated:
+            recall.offer_saved(name, saved.request, set_controls, "Reset the controls")
+        else:
+            recall.offer_own(name, saved.request, set_controls)
 
     def _show_view(self, result: Result, job: Job[Any] | None) -> None:
         view = _chosen(self.page, self.views)

@@ -50,7 +50,9 @@ def test_every_view_copes_with_the_first_data_set_alone(failed):
 @pytest.mark.saved_numbers
 def test_the_curves_and_the_code_shown_give_the_fits_of_the_saved_study():
     study = SAVED.request.study
-    request = StudyRequest(replace(study, scenarios=study.scenarios[:1], methods=["hs"], datasets=2), 0)
+    request = StudyRequest(
+        replace(study, scenarios=study.scenarios[:1], methods=["hs"], datasets=2), 0
+    )
     *_, (_, curves) = CurvesRequest.of(StudyResult(request)).steps()
     saved = SAVED.table.query("prior == 'hs'").loss.head(2).tolist()
     loss = ((curves.table.estimate - curves.table.truth) ** 2).sum()

@@ -33,7 +33,7 @@ def no_signal(study: Study) -> Iterator[str]:
     if always:
         yield f"At {_listed(always)} the data hold no signal: every true value is zero."
     if at_times:
-        yield f"Signals fall by chance, so some data sets hold no signal: about {_listed(at_times)}."
+        yield f"By chance, some data sets hold no signal: about {_listed(at_times)}."
 
 
 def all_noise(curves: pd.DataFrame) -> Iterator[str]:

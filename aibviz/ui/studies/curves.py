@@ -29,7 +29,9 @@ class CurvesRequest(StudyRequest):
     def steps(self) -> Iterator[tuple[float, "Curves"]]:
         parts = []
         problems = []
-        pairs = [(scenario, name) for scenario in self.study.scenarios for name in self.study.methods]
+        pairs = [
+            (scenario, name) for scenario in self.study.scenarios for name in self.study.methods
+        ]
         for done, (scenario, name) in enumerate(pairs, start=1):
             data, seed = simulate(scenario, 0, self.seed)
             method = parse_method(name)

@@ -73,7 +73,9 @@ class StudyRequest(Request):
     def in_words(self, extent: str) -> str:
         """Every setting. `extent` says which data sets were fitted."""
         fields = vars(self.study.scenarios[0])
-        design = [words.format(fields[key]) for key, words in _DESIGN_WORDS.items() if key in fields]
+        design = [
+            words.format(fields[key]) for key, words in _DESIGN_WORDS.items() if key in fields
+        ]
         kind = DISTRIBUTIONS[fields["distribution"]]
         return (
             f"{TITLES[self.study.name]}: {extent}, seed {self.seed}. "

@@ -84,5 +84,5 @@ def test_the_code_and_the_picture_say_what_the_screen_does(page):
     expect(page.get_by_text("p = 1000\ntau = 0.1519")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="SVG").first.click()
-    assert download.value.suggested_filename.startswith("Prior-on-non-zeros-at-the-chosen-τ-AIB")
+    assert re.fullmatch(r"Prior-on-non-zeros.*-AIB-.*\.svg", download.value.suggested_filename)
     assert "N α = 20; N β = 1; τ = 0.1519; p = 1000" in download.value.path().read_text("utf-8")

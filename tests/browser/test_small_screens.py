@@ -30,3 +30,11 @@ def test_on_a_phone_a_chart_is_in_view_with_what_moves_it(page):
     expect(following).to_be_in_viewport(ratio=1)
     following.click()
     expect(page.get_by_text("How far to go")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_a_running_page_puts_its_result_above_its_controls(page):
+    page.set_viewport_size(PHONE)
+    page.goto("/studies")
+    expect(page.locator(".aib-plot .main-svg").first).to_be_attached()
+    result = page.locator(".aib-plot").first.bounding_box()
+    assert result["y"] < page.get_by_role("button", name="Run").first.bounding_box()["y"]

@@ -43,6 +43,9 @@ def test_no_cell_is_cut_at_any_width(page):
         page.set_viewport_size({"width": width, "height": 768})
         expect(page.locator(".aib-cells")).to_have_attribute("data-layout", layout)
         assert page.evaluate(CUT_CELLS) == []
+    cell = page.locator(".aib-number", has_text="±").first
+    mean, error = (it.bounding_box() for it in cell.locator("span").all())
+    assert mean["y"] == error["y"]
 
 
 def test_a_study_of_ones_own_and_the_saved_one_are_both_kept_and_named(page):
@@ -89,7 +92,7 @@ def test_a_study_of_ones_own_and_the_saved_one_are_both_kept_and_named(page):
 
 def test_a_run_outlasts_a_reload_and_stop_ends_the_fits_of_shrinkage(page):
     many = "signal=1;2;3;4;5&percent=10;20;30;40;50&methods=hs;sb;neg;mle"
-    page.goto(f"/studies?study=regression&p=200&n=1000&{many}")
+    page.goto(f"/studies?study=regression&p=150&n=200&{many}")
     button(page, "Run").click()
     expect(about(page)).to_contain_text("of 2,500 data sets")
     page.reload()

@@ -35,7 +35,7 @@ def test_a_study_of_ones_own_runs_and_is_not_held_against_the_publication(open_p
 def test_failed_fits_are_counted_in_view(open_page, monkeypatch):
     monkeypatch.setattr(Dataset, "outcome", lambda *_: 1 / 0)
     page = run(open_page("studies", datasets=2, methods="mle"))
-    assert r"Of 18 fits\, 18 failed" in page.warning[0].value
+    assert "18 of 18 fits failed" in page.warning[0].value
 
 
 def test_a_run_that_fails_leaves_the_last_one(open_page, monkeypatch):

@@ -33,7 +33,7 @@ const keptTogether = (text) => text.replaceAll(" = ", "\u00a0=\u00a0");
 // The standard error and any count in brackets are pieces, each of which stays on one line.
 function numberCell(text) {
   const pieces = text.split(/(?= ±| \()/).map((textContent) => element("span", { textContent }));
-  return element("td", { className: "aib-number" }, ...pieces);
+  return element("td", { className: "aib-number" }, element("div", {}, ...pieces));
 }
 
 function fit(box) {

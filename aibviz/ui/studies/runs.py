@@ -167,17 +167,26 @@ class StudyResult(Result):
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict("green", "Finished.") if self.progress else Verdict("blue", "Saved results.")
+        if self.progress:
+            return Verdict("green", "Finished.")
+        return Verdict("blue", "Saved results.", self.trouble)
+
+    @property
+    def trouble(self) -> str:
+        """How many fits failed or did not converge, if any."""
+        outcomes = {
+            "failed": "failed, and are left out of the averages",
+            "unconverged": "did not converge, and are included",
+        }
+        return " ".join(
+            f"{count:,} of {len(self.table):,} fits {words}."
+            for column, words in outcomes.items()
+            if (count := self.problems[column].sum())
+        )
 
     @property
     def warnings(self) -> Sequence[str]:
-        bad = self.problems
-        if bad.empty:
-            return ()
-        return [
-            f"Of {len(self.table):,} fits, {bad.failed.sum():,} failed and are left out of the "
-            f"averages, and {bad.unconverged.sum():,} did not converge and are included."
-        ]
+        return [self.trouble] if self.progress and self.trouble else []
 
     @property
     def downloads(self) -> Sequence[Download]:

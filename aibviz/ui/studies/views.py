@@ -21,8 +21,8 @@ from aibviz.ui.studies.runs import StudyRequest, StudyResult
 from aibviz.ui.studies.sheets import SUMMARIES, Sheet, Summary
 from aibviz.ui.studies.tables import readable, with_notes
 
-_CHART_PIXELS = 480
-_ROW_PIXELS = 160
+_CHART_PIXELS = 450
+_ROW_PIXELS = 150
 
 
 def _option(summary: Summary, result: StudyResult) -> str:
@@ -42,7 +42,7 @@ def _sheet(summary: Summary, result: StudyResult) -> Sheet:
 def _draw_summary(summary: Summary, result: StudyResult) -> None:
     sheet = _sheet(summary, result)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(literal(sheet.lead), width="stretch")
+        st.container().markdown(literal(sheet.lead))
         if (menu := summary.menu(result)).options:
             inline_choice(menu, width=230)
     if sheet.chart:
@@ -72,7 +72,7 @@ def _downloads(summary: Summary, result: StudyResult) -> list[Download]:
         help = "The numbers behind this view, unrounded."
         downloads.append(Download("CSV", f"{name}.csv", lambda: sheet.numbers, help))
     if not sheet.table.empty:
-        caption = " ".join([sheet.caption, result.about, *result.warnings])
+        caption = f"{sheet.caption} {result.about} {result.trouble}".rstrip()
         help = "This table, cut into tabulars that fit an article’s page."
         latex = partial(to_latex, sheet.table, caption)
         downloads.append(Download("LaTeX", f"{name}.tex", latex, help))

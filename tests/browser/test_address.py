@@ -120,6 +120,13 @@ def test_quick_key_presses_all_count_and_start_no_run(page):
     page.get_by_role("slider", name="Share of signals").press("ArrowRight")
     expect_address(page, "/simulate", priors="hs", signal="12", percent="22")
 
+    at_rest(page)
+    page.get_by_role("link", name="Samplers").click()
+    page.get_by_role("slider", name="Share of signals").press("ArrowRight")  # before it has gone
+    expect(page.get_by_role("button", name="Stuck")).to_be_visible()
+    page.get_by_role("slider", name="Iterations").press("ArrowLeft")
+    expect_address(page, "/samplers", iterations="3000")
+
 
 def test_a_board_reads_what_is_typed_or_says_why_not(page):
     page.goto("/?prior=ib(a=2,b=3)&tau=0.005&pins=what")
@@ -144,6 +151,10 @@ def test_a_board_reads_what_is_typed_or_says_why_not(page):
     page.get_by_role("button", name="Inverted beta", pressed=True).click()
     enter(box(page, "τ"), "2")
     expect_address(page, "/", prior="ib(b=3)", tau="2")
+    enter(box(page, "a"), "200")
+    expect(box(page, "M = a + b")).to_have_value("203")
+    page.get_by_role("button", name="Point at").press("ArrowUp")
+    expect_address(page, "/", prior="ib(a=200,b=3.69)", tau="2")
 
 
 def test_a_page_reads_what_is_typed_or_says_why_not(page):
@@ -153,6 +164,7 @@ def test_a_page_reads_what_is_typed_or_says_why_not(page):
         ("Signal sizes", "1", "signal=4%3B5%3B1&"),
         ("Signal sizes", "1/4", "signal=4%3B5%3B1%3B0.25&"),
         ("Methods", "hs", "methods=sb%3Bhs$"),
+        ("Methods", "normal", "methods=sb%3Bhs%3Bnormal$"),
     ]:
         page.get_by_role("combobox", name=label).press_sequentially(text)
         page.keyboard.press("Enter")

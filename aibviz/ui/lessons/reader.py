@@ -11,7 +11,7 @@ from aibviz.ui.lessons.content import Step
 from aibviz.ui.lessons.shelf import Shelf
 from aibviz.ui.lessons.stage import Outcome, Stage, stage_of
 from aibviz.ui.lessons.text import fill
-from aibviz.ui.shared.address import set_query
+from aibviz.ui.shared.address import on_this_page, set_query
 from aibviz.ui.shared.boards import show_board
 from aibviz.ui.shared.charts import mount, show_charts
 from aibviz.ui.shared.following import follow
@@ -42,7 +42,7 @@ def show_navigation(place: Place, shelf: Shelf) -> None:
             labels,
             format_func=labels.__getitem__,
             key="lessons:lesson",
-            on_change=lambda: set_query({"lesson": st.session_state["lessons:lesson"]}),
+            on_change=on_this_page(_open_chosen_lesson),
             help="Each lesson takes about ten minutes.",
             label_visibility="collapsed",
             width=420,
@@ -97,6 +97,10 @@ def _ask(step: Step) -> int | None:
                 width="stretch",
             )
     return guess
+
+
+def _open_chosen_lesson() -> None:
+    set_query({"lesson": st.session_state["lessons:lesson"]})
 
 
 def _move(label: str, place: Place | None) -> None:

@@ -10,7 +10,7 @@ holds the query, and pages read it here, never from `st.query_params`. A viewer'
 """
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -92,6 +92,20 @@ def set_query(texts: Mapping[str, str]) -> None:
         st.query_params.from_dict(texts)
 
 
+def on_this_page(callback: Callable[[], None]) -> Callable[[], None]:
+    """Wrap the `on_change` of a widget that writes to the query.
+
+    If a rerun crosses a change of page, Streamlit calls every callback of the page just left.
+    """
+    page = _page_of_this_run()
+
+    def guarded() -> None:
+        if _page_of_this_run() == page:
+            callback()
+
+    return guarded
+
+
 def mend(values: Values) -> None:
     """Correct some settings and keep the rest."""
     mend_query(_with(values))
@@ -128,6 +142,11 @@ def _outdated() -> deque[dict[str, str]]:
 def _went_back_or_forward() -> bool:
     context = get_script_run_ctx()
     return context is not None and context.is_history_navigation
+
+
+def _page_of_this_run() -> str | None:
+    context = get_script_run_ctx()
+    return context.page_script_hash if context else None
 
 
 def _forget_notes() -> None:

@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 import streamlit as st
 
 from aibviz.figures.spec import Spec
-from aibviz.ui.shared.address import current_query, mend_query, set_query, show_link_notes
+from aibviz.ui.shared.address import (
+    current_query,
+    mend_query,
+    on_this_page,
+    set_query,
+    show_link_notes,
+)
 from aibviz.ui.shared.charts import mount
 from aibviz.ui.shared.results import show_code
 from aibviz.ui.shared.settings import Integer, Number
@@ -122,6 +128,7 @@ def show_board(board: Board) -> Frame:
     key = f"board:{board.__name__}"
     answered = f"{key}:answered"
 
+    @on_this_page
     def store() -> None:
         commit: Commit = st.session_state[key]["commit"]
         st.session_state[answered] = commit["serial"]

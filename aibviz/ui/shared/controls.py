@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from aibviz.priors import CATALOGUE, Prior, get_prior
 from aibviz.ui.shared.address import (
     current_query,
+    on_this_page,
     open_page,
     read,
     remembered,
@@ -129,7 +130,7 @@ def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
         required=True,
         wrap=True,  # on a phone, the last views would otherwise be out of sight
         key=key,
-        on_change=lambda: write([(setting, st.session_state[key])]),
+        on_change=on_this_page(lambda: write([(setting, st.session_state[key])])),
         help=setting.help,
         label_visibility="collapsed",
     )
@@ -155,6 +156,7 @@ def _draw(
     """Draw a widget that holds `shown`, as the arguments `start` would make a new one do."""
     key = f"setting:{setting.name}"
 
+    @on_this_page
     def store() -> None:
         _accept(setting, to_text(st.session_state[key]))
 
@@ -205,18 +207,31 @@ def _list(
     setting: Setting[Any], chosen: Sequence[str], labels: Mapping[str, str], options: dict[str, Any]
 ) -> None:
     """Enter takes the first line on offer, so that must not be a loose match, or all matches."""
+    is_typed = options.get("accept_new_options")
+    offered = _shorter_first(labels) if is_typed else list(labels)
     _draw(
         st.multiselect,
         setting,
         list(chosen),
         {"default": list(chosen)},
         SEPARATOR.join,
-        options=list(dict.fromkeys([*labels, *chosen])),
+        options=list(dict.fromkeys([*offered, *chosen])),
         format_func=lambda item: labels.get(item, item),
-        filter_mode="prefix" if options.get("accept_new_options") else "contains",
+        filter_mode="prefix" if is_typed else "contains",
         select_all=False,
         **options,
     )
+
+
+def _shorter_first(labels: Mapping[str, str]) -> list[str]:
+    """The items in their order, except that Normal goes before Normal-gamma, and so on."""
+    texts = list(labels.values())
+
+    def place(item: str) -> tuple[int, int]:
+        first = next(i for i, text in enumerate(texts) if text.startswith(labels[item]))
+        return first, len(labels[item])
+
+    return sorted(labels, key=place)
 
 
 def _priors(

@@ -9,7 +9,7 @@ import streamlit as st
 from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.simulated import Signals
-from aibviz.ui.shared.address import mend, read, write
+from aibviz.ui.shared.address import mend, on_this_page, read, write
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.explored import explored_prior
@@ -116,6 +116,7 @@ def _presets(kind: type[Signals]) -> None:
     label = scenario.label if scenario in kind.presets() else None
     key = _key_for_menu_showing(label)
 
+    @on_this_page
     def choose() -> None:
         if preset := presets.get(st.session_state[key]):
             write((setting, getattr(preset, name)) for name, setting in kind.controls.items())

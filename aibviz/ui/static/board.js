@@ -151,7 +151,7 @@ class Board {
     drawTable(this.part("table"), frame.table);
     reconcile(this.part("grid"), frame.charts, createChart, drawChart);
     reconcile(this.part("side"), frame.side_charts, createChart, drawChart);
-    if (frame.handle) drawHandle(this.part("side"), frame.handle, this);
+    if (frame.handle) drawHandle(this.part("side"), frame, this);
   }
 
   part(name) {

@@ -1,10 +1,11 @@
 // A point on a chart that the pointer and the arrow keys move. It patches two sliders at once.
 import { element } from "./dom.js";
+import { stepFrom } from "./inputs.js";
 
 const KEY_MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 const KEY_STEP = 0.02; // of an axis
 
-export function drawHandle(parent, handle, board) {
+export function drawHandle(parent, { handle, sliders: beside }, board) {
   const chart = parent.querySelector(`[data-id="${handle.chart}"]`);
   const plot = chart.firstChild;
   const grip = chart.querySelector(".aib-handle") ?? createGrip(chart, plot);
@@ -18,15 +19,13 @@ export function drawHandle(parent, handle, board) {
     position(grip, plot);
   }
 
-  // A key must not pull a typed value back into the span.
-  const move = (shares, beyondSpan = false) => {
-    const values = sliders.map(({ span, value }, i) => {
-      const [low, high] = beyondSpan ? [Math.min(span[0], value), Math.max(span[1], value)] : span;
-      return Math.min(Math.max(Number(scales[i].value(shares[i]).toPrecision(3)), low), high);
-    });
+  const move = (shares, overrides = {}) => {
+    const values = sliders.map(({ span: [low, high] }, i) =>
+      Math.min(Math.max(Number(scales[i].value(shares[i]).toPrecision(3)), low), high),
+    );
     grip.shares = values.map((value, i) => scales[i].share(value));
     position(grip, plot);
-    board.move({ ...handle.patch, [handle.x.name]: values[0], [handle.y.name]: values[1] }, grip);
+    board.move({ ...handle.patch, [handle.x.name]: values[0], [handle.y.name]: values[1], ...overrides }, grip);
   };
   grip.onpointerdown = (event) => grip.setPointerCapture(event.pointerId);
   grip.onpointermove = (event) => {
@@ -37,9 +36,20 @@ export function drawHandle(parent, handle, board) {
   grip.onkeydown = (event) => {
     if (!(event.key in KEY_MOVES)) return;
     event.preventDefault();
-    move(grip.shares.map((share, i) => share + KEY_STEP * KEY_MOVES[event.key][i]), true);
+    const directions = KEY_MOVES[event.key];
+    move(grip.shares.map((share, i) => share + KEY_STEP * directions[i]), stepsBeyond(sliders, beside, directions));
   };
   grip.onlostpointercapture = grip.onkeyup = grip.onblur = () => board.release(grip);
+}
+
+// A value beyond the plane is drawn at its edge. A key moves it from where it really is.
+function stepsBeyond(axes, sliders, directions) {
+  const patch = {};
+  axes.forEach(({ name, span: [low, high] }, i) => {
+    const slider = sliders.find((it) => it.name === name && (it.value < low || it.value > high));
+    if (slider) patch[name] = directions[i] ? stepFrom(slider.value, directions[i], slider) : slider.value;
+  });
+  return patch;
 }
 
 function createGrip(chart, plot) {

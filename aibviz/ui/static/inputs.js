@@ -92,7 +92,7 @@ function scaleOf({ log, span, integer }) {
 }
 
 // The next rounded value that way. It stops at the span's end, or at the limit if it is beyond that.
-function stepFrom(value, direction, slider) {
+export function stepFrom(value, direction, slider) {
   const scale = scaleOf(slider);
   const low = value < slider.span[0] ? slider.limits[0] : slider.span[0];
   const high = value > slider.span[1] ? slider.limits[1] : slider.span[1];

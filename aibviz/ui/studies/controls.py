@@ -14,7 +14,7 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
 from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
-from aibviz.ui.shared.address import check_link, open_page, read, set_query
+from aibviz.ui.shared.address import check_link, on_this_page, open_page, read, set_query
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.frame import Asked
@@ -157,7 +157,7 @@ def _show_settings(form: Form) -> None:
         STUDY.options,
         format_func=STUDY.options.__getitem__,
         key="setting:study",
-        on_change=_change_study,
+        on_change=on_this_page(_change_study),
         help=STUDY.help,
     )
     left, right = st.columns(2)

@@ -40,6 +40,8 @@ __all__ = ["open_page", "remembered", "write"]  # to go once the pages import th
 
 T = TypeVar("T")
 
+LARGEST_COUNT = 10**9
+
 
 def control(
     setting: Setting[T], *, offer: Iterable[Prior] = (), quiet: bool = False, **options: Any
@@ -75,20 +77,29 @@ def control(
             _priors(declared, value, offer, options)
         case _:
             raise TypeError(f"{type(setting).__name__} has no Streamlit widget")
-    if note := setting_notes().get(setting.name):
-        st.warning(literal(note))
+    _show_note(setting)
     return read(setting)
 
 
-def typed_number(setting: Setting[T], text: str | None) -> T | None:
-    """The number in a text box that is kept out of the link. If it is refused, say why."""
-    if not text or text.isspace():
-        return None
-    try:
-        return setting.parse(text)
-    except ValueError as error:
-        st.warning(literal(refusal(setting, text, error)))
-        return None
+def count_box(label: str, *, key: str, help: str, placeholder: str | None = None) -> int | None:
+    """A box for a whole number that is kept under `key`, and not in the link. It may be empty."""
+    setting = Integer(key, label, 0, help, 0, LARGEST_COUNT)
+    box = f"{key}:text"
+
+    def store() -> None:
+        text = st.session_state[box].strip()
+        try:
+            st.session_state[key] = setting.parse(text) if text else None
+        except ValueError as error:
+            setting_notes()[key] = refusal(setting, text, error)
+        else:
+            setting_notes().pop(key, None)
+
+    count: int | None = st.session_state.get(key)
+    st.session_state[box] = "" if count is None else str(count)
+    st.text_input(label, key=box, on_change=store, help=help, placeholder=placeholder)
+    _show_note(setting)
+    return count
 
 
 def inline_choice(setting: Choice, width: int) -> str:
@@ -135,6 +146,11 @@ def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:
         label_visibility="collapsed",
     )
     return view
+
+
+def _show_note(setting: Setting[Any]) -> None:
+    if note := setting_notes().get(setting.name):
+        st.warning(literal(note))
 
 
 def _tell_once(setting: Setting[Any], note: str) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.simulate import comparison
-from tests.pages.helpers import button, finish, python_of, text
+from tests.pages.helpers import button, download, finish, python_of, text
 
 
 def test_it_opens_on_a_converged_example_with_every_view(open_page):
@@ -50,7 +50,7 @@ def test_the_priors_page_setting_can_be_added(open_page):
 
 
 def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
-    page = open_page("simulate", p=1, seed="x", priors="hs;nonsense", view="?")
+    page = open_page("simulate", p=1, percent=50, seed="x", priors="hs;nonsense", view="?")
     assert len(page.warning) == 4
     assert "p=2," in python_of(finish(page))
 
@@ -114,7 +114,20 @@ def test_choosing_a_model_runs_it_and_offers_its_views(open_page):
 def test_unknown_covariance_keeps_more_rows_than_columns(open_page):
     query = {"model": "multivariate", "columns": 4, "observations": 3, "view": "covariance"}
     page = finish(open_page("simulate", priors="hs", **query))
-    assert page.number_input(key="setting:observations").value == 5
+    assert page.text_input(key="setting:observations").value == "5"
     assert "order of the columns" in text(page)
     assert page.get("bidi_component") and not page.error
     assert "fit_multivariate(data.Y" in python_of(page)
+
+
+def test_the_downloads_hold_what_is_drawn_and_say_where_it_is_from(open_page):
+    page = finish(open_page("simulate", priors="hs", p=30, percent=0, seed=4))
+    assert "no signal" in page.warning[0].value
+    page.slider(key="setting:signal").set_value(7.0).run()
+    name, table = download(page, "CSV")
+    assert name == "simulated-means-p30-0-percent-of-size-10-seed-4-estimates.csv"
+    assert "size 10" in table["about"][0] and table["about"][0] in text(page)
+    means = table.dropna(subset="truth")
+    assert means["median_log_lambda"].notna().all()
+    _, losses = download(page, "losses")
+    assert losses["loss"][0] == pytest.approx((means["mean"] ** 2).sum())

@@ -4,6 +4,7 @@ import pytest
 from aibviz import get_prior
 from aibviz.studies.regression import RegressionScenario
 from aibviz.studies.scenarios import Scenario
+from aibviz.ui.shared import snapshots
 from aibviz.ui.simulate.comparison import Simulation
 
 REQUEST = Simulation(
@@ -73,3 +74,22 @@ def test_regression_is_compared_with_least_squares_only_where_it_exists(p, colum
         assert "squares (no" not in str(result.overview)
     np.testing.assert_allclose(result.table()[column].dropna(), expected)
     assert printed[0] == pytest.approx(np.sum((data.truth - rival) ** 2))
+
+
+def test_a_stopped_run_drops_warm_up_and_names_what_is_missing(monkeypatch):
+    monkeypatch.setattr(snapshots, "_INTERVAL", 0)
+    monkeypatch.setattr(snapshots, "_REST", 0)
+    priors = tuple(map(get_prior, ("hs", "sb", "neg")))
+    request = Simulation(RegressionScenario(6.0, 30.0, 8, 20, 0.5), priors)
+    results = (result for _, result in request.steps() if result.fits)
+    assert next(results).when_stopped() is None
+    results = (result for result in results if len(result.fits) == 2)
+
+    warming = next(results).when_stopped()
+    assert list(warming.losses().index) == ["hs", "Least squares"]
+    assert "Not fitted before the run ended: Strawderman" in warming.warnings[0]
+
+    partial = next(it for it in results if not it.fits[1].fit.warming_up).when_stopped()
+    assert partial.fits[1].label.endswith("(unfinished)")
+    assert list(partial.losses()["finished"][:2]) == [True, False]
+    assert "is unfinished" in partial.warnings[0]

@@ -40,3 +40,16 @@ def test_an_endless_job_does_not_hold_up_the_next(queue):
     assert short.wait(PATIENCE) and short.latest == "all"
     assert endless.running
     endless.stop()
+
+
+def test_an_absent_viewers_job_gives_way_and_gives_up_its_place_in_a_full_queue(monkeypatch):
+    queue = Queue(places=1, longest=2, turn_seconds=PATIENCE)
+    monkeypatch.setattr(jobs, "QUEUE", queue)
+    release = threading.Event()
+    absent = Job(None, iter(lambda: (0.0, "more"), None), is_watched=lambda: False)
+    present = Job(None, ((1.0, release.wait(PATIENCE)) for _ in range(1)))
+    assert [queue.place(job) for job in (present, absent)] == [0, 1]
+    late = Job(None, [(1.0, "all")])
+    assert absent.stopped
+    release.set()
+    assert late.wait(PATIENCE) and late.finished

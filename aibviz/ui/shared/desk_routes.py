@@ -34,7 +34,8 @@ async def _call(request: Request, desk: Desk) -> Response:
     """The tab is still there. It names the desk that last held its work."""
     if request.query_params.get("held") not in (None, "", desk.name):
         desk.loss = EXPIRED
-    return JSONResponse({"name": desk.name, "holds": desk.holds_work, "loss": desk.loss})
+        desk.revision += 1
+    return JSONResponse({"name": desk.name, "holds": desk.holds_work, "revision": desk.revision})
 
 
 async def _receive(request: Request, desk: Desk) -> Response:

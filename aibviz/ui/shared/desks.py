@@ -8,15 +8,14 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from aibviz import inference
 from aibviz.ui.shared.history import History
 from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.offers import Offer
 
 if TYPE_CHECKING:
-    from aibviz.ui.shared.downloads import Offer
     from aibviz.ui.shared.files import Upload
 
 ABSENT_SECONDS = 20  # a tab calls every five
@@ -38,6 +37,7 @@ class Desk:
         self.histories: dict[str, History] = {}  # by page
         self.offers: dict[str, dict[str, Offer]] = {}  # the downloads on each page
         self.redraws: dict[str, Callable[[], None]] = {}
+        self.revision = 0  # when it changes, the tab draws its page again
         self.loss = ""  # what has gone, until the viewer moves on
         self._clock = clock
         self._seen = clock()
@@ -58,6 +58,9 @@ class Desk:
     @property
     def jobs(self) -> list[Job[Any]]:
         return [job for history in list(self.histories.values()) for job in history.jobs]
+
+    def superseded(self) -> list[Job[Any]]:
+        return [job for history in list(self.histories.values()) for job in history.superseded()]
 
     @property
     def holds_work(self) -> bool:
@@ -83,29 +86,32 @@ class Desk:
         """Forget a file, and all that was made from it."""
         if upload := self.uploads.get(slot):
             self._vacate(slot)
-            self.drop(lambda job: upload.digest in job.request.subject)
+            self.drop(self._jobs_on(upload))
 
-    def drop(self, unwanted: Callable[[Job[Any]], bool]) -> None:
+    def drop(self, jobs: list[Job[Any]]) -> None:
         for history in list(self.histories.values()):
-            history.drop(unwanted)
-        self.offers.clear()
+            history.drop(lambda job: job in jobs)
+        self.offers.clear()  # they may hold those jobs' results
         self.redraws.clear()
+        self.revision += 1
 
     def clear(self) -> None:
         self.uploads.clear()
-        self.drop(lambda job: True)
+        self.drop(self.jobs)
 
     def _vacate(self, slot: str) -> None:
         """A slot whose name holds the file's digest belongs to that file, and goes with it."""
-        digest = self.uploads[slot].digest
+        leaving = self.uploads[slot]
         self.uploads = {
             name: upload
             for name, upload in self.uploads.items()
-            if name != slot and digest not in name
+            if name != slot and leaving.digest not in name
         }
-        for job in self.jobs:
-            if digest in job.request.subject:
-                job.stop()
+        for job in self._jobs_on(leaving):
+            job.stop()
+
+    def _jobs_on(self, upload: "Upload") -> list[Job[Any]]:
+        return [job for job in self.jobs if upload.digest in job.request.subject]
 
 
 class Desks:
@@ -136,10 +142,9 @@ class Desks:
             for secret, desk in list(self._desks.items()):
                 if desk.seconds_away > 60 * KEPT_MINUTES:
                     self._close(secret)
-            while (needed := wanted + sum(it.weight for it in self._desks.values())) > 0:
-                if needed <= self._budget():
-                    break
-                if wanted > self._budget() or not self._free_something():
+            budget = self._budget()
+            while wanted + sum(desk.weight for desk in self._desks.values()) > budget:
+                if wanted > budget or not self._free_something():
                     return False
             return True
 
@@ -150,21 +155,19 @@ class Desks:
             self.tidy()
 
     def _free_something(self) -> bool:
+        """Superseded runs go first, then absent viewers' desks, then the heaviest desk's runs."""
         heaviest_first = sorted(self._desks.values(), key=lambda desk: -desk.weight)
         for desk in heaviest_first:
-            histories = list(desk.histories.values())
-            if spare := [job for history in histories for job in history.superseded()]:
-                for history in histories:
-                    history.drop(spare.__contains__)
+            if spare := desk.superseded():
+                desk.drop(spare)
                 return True
         for secret in self._least_missed():
             if self._desks[secret].weight and not self._desks[secret].is_watched():
                 self._close(secret)
                 return True
         for desk in heaviest_first:
-            with suppress(ValueError):  # it has no run to give up
-                heaviest = max((job for job in desk.jobs if job.weight), key=lambda job: job.weight)
-                desk.drop([heaviest].__contains__)
+            if weighty := [job for job in desk.jobs if job.weight]:
+                desk.drop([max(weighty, key=lambda job: job.weight)])
                 desk.loss = CROWDED_OUT
                 return True
         return False

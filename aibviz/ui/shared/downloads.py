@@ -1,45 +1,11 @@
 """A result's files. They wait on the desk, so that they outlast a broken connection."""
 
-import hashlib
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from aibviz import data
 from aibviz.ui.shared.charts import mount
+from aibviz.ui.shared.offers import Offer
 from aibviz.ui.shared.runs import Download
 from aibviz.ui.shared.tab import open_desk
-
-LONGEST_STEM = 120
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A download, with the words of the result that it comes from."""
-
-    download: Download
-    stem: str
-    about: str
-
-    @property
-    def file_name(self) -> str:
-        words = re.findall(r"\w+(?:\.\d+)?", self.stem)
-        return f"{'-'.join(words)[:LONGEST_STEM]}-{self.download.name}"
-
-    @property
-    def key(self) -> str:
-        """A button left over from another result finds nothing, rather than the wrong file."""
-        return hashlib.sha256(f"{self.file_name}\n{self.about}".encode()).hexdigest()[:16]
-
-    def content(self) -> bytes:
-        """A table gains a last column, `about`, whose first cell says where it comes from."""
-        made = self.download.content()
-        if isinstance(made, str):
-            return made.encode()
-        table = made.copy(deep=False)
-        cells = [self.about, *[None] * len(table)][: len(table)]
-        table.insert(table.shape[1], "about", cells, allow_duplicates=True)
-        return data.export.to_download(table)
 
 
 def show_downloads(page: str, downloads: Sequence[Download], stem: str, about: str) -> None:

@@ -3,16 +3,16 @@ import { askDesk, remember, tab } from "./desk.js";
 
 const CALL_MS = 5000;
 let rerun;
-let known; // the desk's name and loss at the last call
+let known; // the desk's name and revision at the last call
 let wasCutOff = false;
 
 async function call() {
   try {
     const desk = await (await askDesk("POST", "call", { held: tab.held })).json();
     remember({ held: desk.holds ? desk.name : "" });
-    const state = `${desk.name} ${desk.loss}`;
+    const state = `${desk.name} ${desk.revision}`;
     // Streamlit does not rerun by itself after a break, so the screen may be out of date.
-    if (wasCutOff || (known ? known !== state : desk.loss)) rerun();
+    if (wasCutOff || (known ? known !== state : desk.revision)) rerun();
     known = state;
     wasCutOff = false;
   } catch {

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -85,11 +87,14 @@ def test_a_stopped_run_drops_warm_up_and_names_what_is_missing(monkeypatch):
     assert next(results).when_stopped() is None
     results = (result for result in results if len(result.fits) == 2)
 
-    warming = next(results).when_stopped()
+    result = next(results)
+    warming = result.when_stopped()
     assert list(warming.losses().index) == ["hs", "Least squares"]
     assert "Not fitted before the run ended: Strawderman" in warming.warnings[0]
 
-    partial = next(it for it in results if not it.fits[1].fit.warming_up).when_stopped()
+    done, in_hand = result.fits
+    sampling = replace(in_hand, fit=replace(in_hand.fit, warming_up=False))
+    partial = replace(result, fits=(done, sampling)).when_stopped()
     assert partial.fits[1].label.endswith("(unfinished)")
     assert list(partial.losses()["finished"][:2]) == [True, False]
     assert "is unfinished" in partial.warnings[0]

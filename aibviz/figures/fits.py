@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -40,6 +41,10 @@ class Shown:
         medians = np.median(draws["log_lambda"], axis=0) if "log_lambda" in draws else None
         return cls(fit, style, fit.mean, interval, medians, label or fit.prior.label)
 
+    def as_final(self) -> Self:
+        """For a fit that was cut short: with the intervals of its summary."""
+        return self if self.fit.progress == 1 else replace(self, interval=_exact_interval(self.fit))
+
     @property
     def name(self) -> str:
         """The short name, such as `DE (rate 1)`."""
@@ -49,8 +54,10 @@ class Shown:
 
 def interval_of(fit: Fit, some: Array) -> Array:
     """A finished fit's intervals are those of its summary. Until then `some` draws will do."""
-    if fit.progress < 1:
-        return np.quantile(some, TAILS, axis=0)
+    return _exact_interval(fit) if fit.progress == 1 else np.quantile(some, TAILS, axis=0)
+
+
+def _exact_interval(fit: Fit) -> Array:
     moments = fit.coefficients.moments(lambda draws: np.quantile(draws, TAILS, axis=(1, 2)).T)
     return moments[:, -2:].T
 

@@ -8,15 +8,15 @@ from aibviz.ui.samplers import race
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.shared.examples import steps_of
 from aibviz.ui.simulate import comparison
-from aibviz.ui.your_data import analysis as data_analysis
 from aibviz.ui.your_data.sources import EXAMPLES, OPENING
+from aibviz.ui.your_data.stages import AnalysisRequest
 
 
 def warm_up() -> None:
     """For the server's own process. The examples come first, since a viewer may be waiting."""
     last(steps_of(comparison.EXAMPLE))
     race.race(race.EXAMPLE)
-    last(data_analysis.run(data_analysis.Request.opening(EXAMPLES[OPENING])))
+    last(steps_of(AnalysisRequest.opening(EXAMPLES[OPENING])))
     load_samplers()
 
 

@@ -15,6 +15,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import aibviz
+from aibviz.ui.shared.tab import SECRET
 from tests.pages.helpers import button, finish, python_of, text
 
 ROOT = Path(__file__).parents[2]
@@ -93,5 +94,6 @@ def command(arguments):
 
 def open_page(name, **query):
     page = AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=180)
+    page.session_state[SECRET] = name
     page.query_params.update(query)
     return page.run()

@@ -26,9 +26,7 @@ from aibviz.ui.shared.settings import (
 from aibviz.ui.shared.turns import QUEUE
 from aibviz.ui.simulate import controls as simulate
 from aibviz.ui.studies import controls as studies
-from aibviz.ui.your_data import controls as your_data
-from aibviz.ui.your_data import results as your_data_results
-from aibviz.ui.your_data import views as your_data_views
+from aibviz.ui.your_data import page as your_data
 
 MANGLED = ["", "nan", "-inf", "1e999", "-1", "1e12", "0.5;;x", "ib(a=", "<b>**é", "9" * 2000]
 
@@ -46,9 +44,7 @@ FORMS = {
     "simulate": lambda: [({}, simulate.SETTINGS)],
     "samplers": lambda: [({}, samplers.SETTINGS)],
     "studies": lambda: [({"study": it}, studies.form_of(it).settings[1:]) for it in STUDIES],
-    "your_data": lambda: [
-        ({}, [*your_data.SETTINGS, *your_data_views.SETTINGS, your_data_results.VIEW])
-    ],
+    "your_data": lambda: [({}, your_data.SETTINGS)],
     "portfolio": lambda: [
         ({}, [*portfolio.SETTINGS, portfolio_results.VIEW, portfolio_results.DATE])
     ],

@@ -1,7 +1,9 @@
-import tomllib
+import json
 
-from aibviz.data.tables import MAX_BYTES
-from tests.pages.helpers import button, finish, text
+import numpy as np
+import pandas as pd
+
+from tests.pages.helpers import button, download, finish, text
 
 EUROPEAN = "Trial\n\n![x](y);dose;y\n" + "".join(
     f"{i % 2};{i * i % 7},5;{i % 5},25\n" for i in range(12)
@@ -13,13 +15,19 @@ def paste(page, table):
     return page
 
 
+def listing(page):
+    [cells] = (it for it in page.get("bidi_component") if it.proto.component_name == "aibviz_cells")
+    [data] = json.loads(cells.proto.json)
+    return pd.DataFrame(data["rows"], columns=data["headings"]).astype({"Selects": int})
+
+
 def test_it_opens_on_diabetes_with_every_view(open_page):
     page = finish(open_page("your_data", priors="hs"))
     assert "**Converged.**" in text(page)
-    for view in ("scales", "selection", "tau", "prediction", "traces", "estimates"):
-        page.button_group(key="your data:view").set_value(view).run()
+    for view in ("scales", "selection", "tau", "prediction", "new", "traces", "table", "estimates"):
+        page.button_group[0].set_value(view).run()
         assert not page.exception
-        assert page.get("bidi_component")
+        assert not page.error
     page.number_input(key="setting:seed").set_value(1).run()
     assert "controls have changed" in text(page)
 
@@ -27,25 +35,25 @@ def test_it_opens_on_diabetes_with_every_view(open_page):
 def test_each_model_selects_by_its_own_rule(open_page):
     page = finish(open_page("your_data", priors="hs", length="quick", view="selection"))
     assert page.selectbox(key="setting:rule").value == "projection"
-    listed = page.dataframe[0].value["Strongest first"][0].split(", ")
+    listed = listing(page)["Strongest first"][0].split(", ")
     assert listed[:2] == ["bmi", "s5"] and "age" not in listed
     page = finish(open_page("your_data", data="baseball", priors="hs", view="selection"))
     assert page.selectbox(key="setting:rule").value == "sign"
-    assert page.dataframe[0].value["Selects"][0] == 18  # every average is surely above zero
+    assert listing(page)["Selects"][0] == 18  # every average is surely above zero
     page.selectbox(key="setting:rule").set_value("interval").run()
-    assert page.dataframe[0].value["Selects"][0] == 0  # and none is surely off the common mean
+    assert listing(page)["Selects"][0] == 0  # and none is surely off the common mean
 
 
 def test_a_link_with_a_threshold_opens_the_kappa_rule_and_it_moves_the_selection(open_page):
     link = {"priors": "hs", "length": "quick", "view": "selection", "threshold": "0.4"}
     page = finish(open_page("your_data", **link))
     assert page.selectbox(key="setting:rule").value == "kappa"
-    many = page.dataframe[0].value["Selects"][0]
+    many = listing(page)["Selects"][0]
     page.slider(key="setting:threshold").set_value(0.85).run()
-    assert 0 < page.dataframe[0].value["Selects"][0] < many
-    assert "bmi" in page.dataframe[0].value["Strongest first"][0]
+    assert 0 < listing(page)["Selects"][0] < many
+    assert "bmi" in listing(page)["Strongest first"][0]
     page.selectbox(key="setting:rule").set_value("inclusion").run()
-    listed = page.dataframe[0].value.set_index("Method")["Strongest first"]
+    listed = listing(page).set_index("Method")["Strongest first"]
     assert "bmi (1.00)" in listed["Hyper-g"] and "bmi" in listed["Lasso"]
 
 
@@ -53,10 +61,10 @@ def test_a_pasted_table_is_shown_as_read_before_any_fit(open_page):
     page = paste(open_page("your_data", data="own", priors="hs", length="quick"), EUROPEAN)
     assert "decimal commas" in text(page)
     assert page.dataframe[0].value["dose"].iloc[1] == 1.5
-    assert not page.get("bidi_component")
+    assert "then press **Run**" in text(page)
     finish(button(page, "Run").click().run())
-    assert page.get("bidi_component")
-    assert "![x](y)" not in text(page)
+    assert "![x](y)" in list(download(page, "CSV")[1]["parameter"])
+    assert "![x](y)" not in " ".join(it.value for it in (*page.markdown, *page.caption))
 
 
 def test_a_stray_word_is_reported_and_codes_can_be_read_as_text(open_page):
@@ -71,12 +79,39 @@ def test_a_stray_word_is_reported_and_codes_can_be_read_as_text(open_page):
 def test_a_mangled_link_gives_a_note_and_a_view_that_applies(open_page):
     page = open_page("your_data", data="baseball", priors="hs", view="prediction", seed="x")
     assert "Seed cannot be" in page.warning[0].value
-    assert finish(page).button_group(key="your data:view").value == "estimates"
+    assert finish(page).button_group[0].value == "estimates"
 
 
-def test_the_upload_limit_is_the_readers(pytestconfig):
-    config = tomllib.loads((pytestconfig.rootpath / ".streamlit/config.toml").read_text())
-    assert config["server"]["maxUploadSize"] * 10**6 == MAX_BYTES
+def test_a_failed_run_leaves_the_finished_one(open_page):
+    page = paste(open_page("your_data", data="own", priors="hs", length="quick"), EUROPEAN)
+    finish(button(page, "Run").click().run())
+    _, before = download(page, "CSV")
+    page.multiselect(key="setting:priors").set_value(["jeffreys"]).run()
+    finish(button(page, "Run").click().run())
+    assert "Left out" in page.error[0].value
+    assert "controls have changed" in text(page)
+    pd.testing.assert_frame_equal(download(page, "CSV")[1], before)
+
+
+def test_a_missing_baseline_says_why_in_every_view(open_page):
+    page = open_page("your_data", data="own", priors="hs", length="quick")
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 17))).add_prefix("x")
+    finish(button(paste(page, table.to_csv(index=False)), "Run").click().run())
+    assert "16 coefficients and only 12 rows" in text(page)
+    for view in ("selection", "prediction"):
+        page.button_group[0].set_value(view).run()
+        assert "stops at 15 predictors" in text(page)
+        assert "Cp takes σ from the full model" in text(page)
+
+
+def test_a_response_that_is_no_longer_on_offer_gives_way(open_page):
+    page = paste(open_page("your_data", data="own"), "a;b;y\n5;1;2\n7;4;3\n9;2;5\n5;7;4\n")
+    next(box for box in page.selectbox if box.label == "Response").set_value("a").run()
+    for as_text, response in ((["b"], "a"), (["a"], "y")):
+        next(box for box in page.multiselect if box.label == "Read as text").set_value(
+            as_text
+        ).run()
+        assert next(box for box in page.selectbox if box.label == "Response").value == response
 
 
 def test_a_singular_covariance_is_refused_until_a_column_goes(open_page):
@@ -85,5 +120,5 @@ def test_a_singular_covariance_is_refused_until_a_column_goes(open_page):
     assert "singular" in page.error[0].value
     next(it for it in page.multiselect if it.label == "Columns, in order").set_value(["c", "a"])
     finish(button(page.run(), "Run").click().run())
-    assert not page.button_group(key="your data:view").set_value("covariance").run().exception
+    assert not page.button_group[0].set_value("covariance").run().exception
     assert any("order of the columns" in caption.value for caption in page.caption)

@@ -1,6 +1,4 @@
-import gc
 import io
-import weakref
 
 import numpy as np
 import pandas as pd
@@ -10,16 +8,16 @@ import pytest
 import aibviz
 from aibviz.data import builtin
 from aibviz.data.export import to_csv
+from aibviz.data.tables import ReadOptions
 from aibviz.estimators.baselines import BASELINES
 from aibviz.figures import covariance, spec
 from aibviz.figures import regression as figures
 from aibviz.inference.chains import last
 from aibviz.priors import parse_prior
-from aibviz.ui.shared.examples import FINISHED
-from aibviz.ui.shared.jobs import Job
-from aibviz.ui.your_data.analysis import Request, run
-from aibviz.ui.your_data.desk import Desk
-from aibviz.ui.your_data.sources import EXAMPLES, Upload
+from aibviz.ui.shared.files import Upload
+from aibviz.ui.your_data.sources import EXAMPLES
+from aibviz.ui.your_data.stages import AnalysisRequest
+from aibviz.ui.your_data.views.estimates import estimates_table
 
 NAMES = ["<b>dose</b>", "=1+1", 'it\'s "x"\\', "tau"]
 HORSESHOE = (parse_prior("hs"),)
@@ -33,7 +31,7 @@ def upload(rows=40):
 
 
 def analyse(*arguments, **keywords):
-    return last(run(Request(*arguments, **keywords)))[1]
+    return last(AnalysisRequest(*arguments, **keywords).steps())[1]
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +118,9 @@ def test_draws_and_predictions_match_the_fit(result):
     assert draws.loc[(3, 8), "tau"] == fit.draws["theta"][2, 7, 3]
     assert draws.loc[(3, 8), "tau (model)"] == fit.draws["tau"][2, 7]
     new = upload(rows=3)
-    assert result.predictions(new)["mean"].to_numpy() == pytest.approx(fit.predict(new.table.frame))
+    assert result.predictions(new.table.frame)["mean"].to_numpy() == pytest.approx(
+        fit.predict(new.table.frame)
+    )
 
 
 def test_a_prior_that_does_not_apply_is_left_out_with_its_reason():
@@ -132,25 +132,58 @@ def test_a_prior_that_does_not_apply_is_left_out_with_its_reason():
 
 def test_the_small_tecator_set_has_distinct_training_rows_and_the_same_test_rows():
     example = EXAMPLES["tecator-60"]
-    problem = Request(example, example.model, example.roles).problem
+    problem = AnalysisRequest(example, example.model, example.roles).problem
     X, _ = problem.inputs
     assert len(X.drop_duplicates()) == len(X) == 60
     assert X.index.max() < builtin.TECATOR_TRAINING
     assert list(problem.rows[0].index[problem.test_rows]) == list(range(172, 215))
 
 
-def test_an_upload_is_not_shared_and_goes_with_the_desk():
+def test_readings_that_give_the_same_table_are_the_same_request():
+    def request(source, **options):
+        return AnalysisRequest(source.read_with(ReadOptions(**options)), "regression", {})
+
     source = upload()
-    request = Request(source, "means", {"estimate": "y", "se": 1.0})
-    desk = Desk(source, source, source, request, job=Job(request, run(request)))
-    job, alive = desk.job, weakref.ref(source)
-    assert job.wait(120)
-    assert len(desk.result.fits) == 5
-    assert source not in FINISHED
-    del source, request
-    desk.clear()
-    gc.collect()
-    assert alive() is None
+    assert request(source) == request(source, delimiter="comma", decimal="point", labels="")
+    assert request(source) != request(source, text_columns=["tau"])
+    assert request(source) != request(Upload("other.csv", source.content))
+    assert not request(source).is_example
+
+
+def test_a_result_names_its_data_response_and_settings():
+    source = upload().read_with(ReadOptions(missing_codes=["-9"]))
+    roles = {"response": "y", "drop": ["tau"], "held_out": 10}
+    request = AnalysisRequest(source, "regression", roles, seed=7, options={"tau": 0.5})
+    for words in ("my 'data'.csv", "'y'", "'tau'", ": 10", "'-9'", "Fixed τ: 0.5", "seed 7"):
+        assert words in request.about
+
+
+def test_the_table_of_estimates_equals_the_download(result):
+    shown = estimates_table(result)["HS"]
+    saved = result.summaries().loc["hs"].loc[shown.index]
+    assert list(shown.columns) == ["Mean", "2.5%", "97.5%"]
+    assert shown.to_numpy() == pytest.approx(saved[["mean", "lower", "upper"]].to_numpy())
+    assert set(saved["interval_level"]) == set(result.predictions()["interval_level"]) == {0.95}
+
+
+@pytest.mark.parametrize("warming_up", [True, False])
+def test_a_stopped_run_names_its_partial_and_missing_fits(warming_up, monkeypatch):
+    monkeypatch.setattr("aibviz.ui.shared.snapshots._INTERVAL", 0)
+    monkeypatch.setattr("aibviz.ui.shared.snapshots._REST", 0)
+    priors = tuple(map(parse_prior, ["de", "hs", "sb"]))
+    example = EXAMPLES["tecator-60"]
+    length = {"draws": 300, "warmup": 300, "chains": 2}
+    steps = AnalysisRequest(example, example.model, example.roles, priors, options=length).steps()
+    second = (it for _, it in steps if it and len(it.fits) == 2 and it.fits[1].fit.progress < 1)
+    result = next(it for it in second if it.fits[1].fit.warming_up == warming_up).when_stopped()
+    [note] = result.warnings
+    assert "Not fitted before the run ended: " + ("Horseshoe" if warming_up else "Straw") in note
+    assert ("Horseshoe is unfinished" in note) != warming_up
+    for download in result.downloads:
+        assert len(download.content().index.unique("prior")) == (1 if warming_up else 2)
+    last_shown = result.fits[-1]
+    saved = result.summaries().loc[last_shown.fit.prior.spec][["lower", "upper"]][:100]
+    assert pytest.approx(saved.to_numpy()) == last_shown.interval.T
 
 
 def test_baselines_select_on_the_fitted_rows_alone(result):
@@ -159,7 +192,7 @@ def test_baselines_select_on_the_fitted_rows_alone(result):
     table = result.selections()
     assert table.loc["Hyper-g", "inclusion"].to_numpy() == pytest.approx(expected.inclusion)
     assert table.loc[("Lasso", NAMES[0]), "selected"]
-    assert "Ridge" not in result.selectors
+    assert "Ridge" not in result.selectors.fits
 
 
 def test_an_unknown_covariance_is_drawn_and_exported():

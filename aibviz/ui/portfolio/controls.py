@@ -26,7 +26,7 @@ from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.reading import choose_reading
 from aibviz.ui.shared.results import literal, showing_errors
 from aibviz.ui.shared.settings import Choice, Choices, Integer, Number, PriorList, Setting
-from aibviz.ui.your_data.desk import FILE_TYPES, Desk, file_box, receipts
+from aibviz.ui.your_data.desk import FILE_TYPES, Desk, file_box
 from aibviz.ui.your_data.sources import Upload
 
 
@@ -136,9 +136,8 @@ def _returns(desk: Desk) -> Returns:
         return desk.returns
 
     if kind == "table" and desk.own_returns:
-        key = f"returns:{receipts('own_returns')}"
         with reading:
-            desk.own_returns = choose_reading(desk.own_returns, key, lambda it: held(it).table)
+            desk.own_returns = choose_reading(desk.own_returns, lambda it: held(it).table)
     return held(*(getattr(desk, name) for name in _UPLOADS.get(kind, {})))
 
 

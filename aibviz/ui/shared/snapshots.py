@@ -53,7 +53,7 @@ def cut_short(
     fits: Sequence[Snapshot], priors: Sequence[Prior]
 ) -> tuple[tuple[Snapshot, ...], tuple[str, ...]]:
     """The fits that a stopped run may show, and notes on the rest. Warm-up draws are no result."""
-    kept = tuple(shown for shown in fits if not shown.fit.warming_up)
+    kept = tuple(shown.as_final() for shown in fits if not shown.fit.warming_up)
     labels = prior_labels(priors)
     notes = [
         f"{label} is unfinished: it has only the draws made so far."

@@ -1,6 +1,7 @@
 """The widgets that put a file on the desk, and those whose answers belong to that file."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -36,10 +37,26 @@ def file_box(slot: str, label: str, help: str, types: Sequence[str] = FILE_TYPES
 def remembered_widget(
     upload: Upload, name: str, default: Any, widget: Callable[..., Any], **arguments: Any
 ) -> Any:
-    """Draw a widget whose value is kept with the file, and never in the link. Return the value."""
-    key = f"file:{upload.receipt}:{name}"
+    """Draw a widget whose value is kept with the file, and never in the link. Return the value.
 
-    if key not in st.session_state:
-        st.session_state[key] = upload.choices.get(name, default)
-    upload.choices[name] = widget(key=key, **arguments)
-    return upload.choices[name]
+    The default also stands in for a choice that is no longer among the `options`.
+    """
+    key = f"file:{upload.receipt}:{name}"
+    value = upload.choices.get(name, default)
+    if "options" in arguments and not arguments.get("accept_new_options"):
+        value = _on_offer(value, arguments["options"], default)
+    st.session_state[key] = upload.choices[name] = value
+    return widget(key=key, on_change=partial(_keep, upload.receipt, name, key), **arguments)
+
+
+def _keep(receipt: str, name: str, key: str) -> None:
+    """Streamlit keeps a closed session's callbacks, so this one reaches the file by the desk."""
+    for upload in open_desk().uploads.values():
+        if upload.receipt == receipt:
+            upload.choices[name] = st.session_state[key]
+
+
+def _on_offer(value: Any, options: Sequence[Any], default: Any) -> Any:
+    if isinstance(value, list) and value:
+        return [item for item in value if item in options] or default
+    return value if value == [] or value in options else default

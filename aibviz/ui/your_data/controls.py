@@ -1,23 +1,33 @@
 """The controls of the Your data page, and the request that they add up to."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
 
 import streamlit as st
 
 from aibviz.data.tables import MAX_COLUMNS, MAX_ROWS
 from aibviz.models.catalogue import MODELS
-from aibviz.ui.shared import jobs
+from aibviz.ui.shared.address import read
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
-from aibviz.ui.shared.controls import control, read, run_button, stop_button
+from aibviz.ui.shared.controls import control
+from aibviz.ui.shared.desks import KEPT_MINUTES
+from aibviz.ui.shared.files import Upload
+from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.reading import choose_reading
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
-from aibviz.ui.your_data import analysis as data_analysis
-from aibviz.ui.your_data.analysis import LENGTHS, Request
-from aibviz.ui.your_data.desk import Desk, file_box, paste_box, receipts
+from aibviz.ui.shared.tab import open_desk
+from aibviz.ui.shared.uploads import file_box
 from aibviz.ui.your_data.form import Widgets
-from aibviz.ui.your_data.sources import EXAMPLES, OPENING, Example, Roles
+from aibviz.ui.your_data.pasting import paste_box
+from aibviz.ui.your_data.plan import LENGTHS
+from aibviz.ui.your_data.sources import EXAMPLES, OPENING, Example, subject_of
+from aibviz.ui.your_data.stages import AnalysisRequest
+from aibviz.ui.your_data.views.table import show_as_read
 
+NAME = "your data"
+SLOT = "your table"
 OWN = "own"
 DATA = Choice(
     "data",
@@ -50,33 +60,16 @@ _OF_MODELS = [setting for model in MODELS.values() for setting in model.settings
 SETTINGS: tuple[Setting[Any], ...] = (DATA, MODEL, PRIORS, LENGTH, SEED, *_OF_MODELS, FIX_TAU, TAU)
 
 
-def show_controls(desk: Desk) -> None:
-    """Draw the controls, leave what they ask for on the desk, and start or stop its job."""
-    buttons = st.container(horizontal=True)
+def show_controls() -> Asked:
     example = EXAMPLES.get(control(DATA))
-    own_table = st.container(gap="xsmall")
-    model = example.model if example else read(MODEL)
-    settings = _fit_settings(model)
-    previous = desk.request
-    desk.source = desk.request = desk.trouble = desk.notes = None
-    try:
-        with own_table:
-            roles = _use_example(desk, example) if example else _use_upload(desk)
-        if desk.source and roles is not None:
-            request = Request(desk.source, model, roles, **settings)
-            if previous and previous.source is desk.source and previous == request:
-                request = previous  # it has posed its problem, which is slow for a wide table
-            desk.notes = request.problem.notes
-            desk.request = request
-    except ValueError as error:
-        desk.trouble = str(error)
-
-    help = "Fit each prior, measure its prediction error, and move τ."
-    pressed = run_button(buttons, help, enabled=desk.request is not None)
-    if desk.request and (pressed or (example and not desk.has_run(example))):
-        desk.job = jobs.start("your data", desk.request, data_analysis.run(desk.request))
-        desk.job.wait(0.1)  # an example is often ready, and is then drawn at once
-    stop_button(buttons, desk.job, desk.stop)
+    about_the_data = st.container(gap="xsmall")
+    settings = _fit_settings(example.model if example else read(MODEL))
+    with about_the_data:
+        if example:
+            return _ask_of_example(example, settings)
+        if upload := _take_upload():
+            return _ask_of_upload(upload, settings)
+    return Asked((OWN,), obstacle="Upload or paste a table first", preview=_invite)
 
 
 def _fit_settings(model: str) -> dict[str, Any]:
@@ -94,23 +87,52 @@ def _fit_settings(model: str) -> dict[str, Any]:
     return settings | {"options": options}
 
 
-def _use_example(desk: Desk, example: Example) -> Roles:
-    desk.source = example
+def _ask_of_example(example: Example, settings: dict[str, Any]) -> Asked:
     st.caption(literal(example.credit))
-    return example.roles
+    return _asking(AnalysisRequest(example, example.model, example.roles, **settings))
 
 
-def _use_upload(desk: Desk) -> Roles | None:
-    title = f"Replace {literal(desk.upload.name[:24])}" if desk.upload else "Your table"
-    with st.expander(title, expanded=desk.upload is None):
-        limits = f"Up to {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns. Only you see it."
-        file_box("upload", "CSV, TSV or xlsx", limits)
-        paste_box("upload")
-    if desk.upload is None:
-        return None
-    key = f"data:{receipts('upload')}"
-    desk.upload = choose_reading(desk.upload, key, lambda upload: upload.table)
-    frame = desk.upload.table.frame
-    desk.source = desk.upload
-    model = MODELS[control(MODEL)]
-    return model.ask(Widgets(f"{key}:{model.name}"), frame)
+def _take_upload() -> Upload | None:
+    limits = f"Up to {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns. Only you see it."
+    upload = file_box(SLOT, "Your table: CSV, TSV or xlsx", limits)
+    with st.expander("Paste instead", expanded=upload is None):
+        paste_box(SLOT)
+    return upload
+
+
+def _ask_of_upload(upload: Upload, settings: dict[str, Any]) -> Asked:
+    preview: Callable[[], None] = _advise
+    try:
+        source = choose_reading(upload, lambda it: it.table)
+        preview = partial(show_as_read, source.table, ())
+        model = MODELS[control(MODEL)]
+        roles = model.ask(Widgets(upload, model.name), source.table.frame)
+        return _asking(AnalysisRequest(source, model.name, roles, **settings))
+    except ValueError as error:
+        return Asked(subject_of(upload), obstacle=str(error), is_error=True, preview=preview)
+
+
+def _asking(request: AnalysisRequest) -> Asked:
+    """Posing a wide table is slow, so an equal request that has been run takes its place."""
+    earlier = [job.request for job in open_desk().history(NAME).of(request.subject)]
+    posed = cast(AnalysisRequest, next((it for it in earlier if it == request), request))
+    preview = partial(_show_before_run, request, posed.problem.notes)
+    return Asked(request.subject, posed, preview=preview)
+
+
+def _show_before_run(request: AnalysisRequest, notes: tuple[str, ...]) -> None:
+    if not any(job.running for job in open_desk().history(NAME).of(request.subject)):
+        st.markdown("Check that the table was read as you meant, then press **Run**.")
+    show_as_read(request.source.table, notes)
+
+
+def _advise() -> None:
+    st.markdown("Correct the file, or say what is meant under **How to read it**.")
+
+
+def _invite() -> None:
+    st.markdown(
+        "Upload or paste a table with a row for each observation. You will see how it was read "
+        "before anything is fitted. No other viewer sees it. It outlasts a reload, and is dropped "
+        f"when you remove it or {KEPT_MINUTES} minutes after you close this tab."
+    )

@@ -12,9 +12,8 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from aibviz.ui.shared.files import Upload
 from aibviz.ui.shared.jobs import Job
-from aibviz.ui.your_data.analysis import Analysis, Request
-from aibviz.ui.your_data.sources import Source, Upload
 
 if TYPE_CHECKING:
     from aibviz.ui.portfolio import runs as portfolio_runs
@@ -24,15 +23,6 @@ FILE_TYPES = ("csv", "tsv", "txt", "xlsx")
 
 @dataclass
 class Desk:
-    upload: Upload | None = None
-    new_rows: Upload | None = None  # to predict
-    source: Source | None = None  # the table that the controls have read
-    request: Request | None = None  # what the controls ask for, if they can be met
-    trouble: str | None = None  # why they cannot
-    notes: tuple[str, ...] | None = None  # what the request does with the table's rows and columns
-    job: Job[Analysis] | None = None
-
-    # The Portfolio page's
     portfolios: Upload | None = None
     factors: Upload | None = None
     own_returns: Upload | None = None
@@ -40,24 +30,12 @@ class Desk:
     asked: "tuple[portfolio_runs.Request, str | None] | None" = None  # and why it cannot be run
     backtest: "Job[portfolio_runs.Run] | None" = None
 
-    @property
-    def result(self) -> Analysis | None:
-        return self.job.latest if self.job else None
-
-    def has_run(self, source: Source | None) -> bool:
-        """Whether the job is of that table."""
-        return self.job is not None and cast(Request, self.job.request).source is source
-
-    def stop(self) -> None:
-        if self.job:
-            self.job.stop()
-
     def stop_backtest(self) -> None:
         if self.backtest:
             self.backtest.stop()
 
     def clear(self) -> None:
-        for job in (self.job, self.backtest):
+        for job in (self.backtest,):
             if job:
                 job.stop()
                 job.request = job.latest = job.error = None
@@ -86,17 +64,6 @@ def file_box(name: str, label: str, help: str, types: tuple[str, ...] = FILE_TYP
             files.remove_file(context.session_id, file.file_id)
 
     st.file_uploader(label, types, key=key, help=help, on_change=take)
-
-
-def paste_box(name: str) -> None:
-    """A text area that puts its table in the desk's field `name`."""
-    key = f"data:paste:{name}:{receipts(name)}"
-    st.text_area(
-        "Paste cells, with their header",
-        key=key,
-        on_change=lambda: _receive(name, Upload("pasted.txt", st.session_state[key].encode())),
-        help="Copy them from a spreadsheet, paste, and press Ctrl+Enter.",
-    )
 
 
 def _receive(name: str, upload: Upload) -> None:

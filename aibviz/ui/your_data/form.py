@@ -8,19 +8,21 @@ from typing import Any
 import streamlit as st
 
 from aibviz.models.roles import Question
+from aibviz.ui.shared.files import Upload
+from aibviz.ui.shared.uploads import remembered_widget
 
 
 @dataclass(frozen=True)
 class Widgets:
-    """A `Form`."""
+    """A `Form` whose answers are kept with the file."""
 
-    key: str  # the start of each widget's
+    upload: Upload
+    topic: str  # the start of each answer's name
 
     def choose(self, question: Question, labels: Mapping[Any, str], default: Any) -> Any:
-        options = list(labels)
-        index = None if default is None else options.index(default)
-        bound = self._bind(question)
-        return st.selectbox(options=options, index=index, format_func=labels.__getitem__, **bound)
+        index = None if default is None else 0  # only an empty box can be emptied
+        offer = {"options": list(labels), "format_func": labels.__getitem__, "index": index}
+        return self._ask(question, default, st.selectbox, **offer)
 
     def choose_several(
         self,
@@ -29,26 +31,22 @@ class Widgets:
         default: Sequence[str] = (),
         placeholder: str | None = None,
     ) -> list[str]:
-        bound = self._bind(question)
-        return st.multiselect(options=names, default=default, placeholder=placeholder, **bound)
+        offer = {"options": names, "placeholder": placeholder}
+        return self._ask(question, list(default), st.multiselect, **offer)
 
     def confirm(self, question: Question, default: bool) -> bool:
-        return st.checkbox(value=default, **self._bind(question))
+        return self._ask(question, default, st.checkbox)
 
     def count(self, question: Question) -> int:
-        return st.number_input(min_value=0, **self._bind(question))
+        return self._ask(question, 0, st.number_input, min_value=0)
 
     def about(self, column: str) -> "Widgets":
-        return Widgets(f"{self.key}:{column}")
+        return Widgets(self.upload, f"{self.topic}:{column}")
 
     def folded(self, title: str) -> AbstractContextManager[Any]:
         return st.expander(title)
 
-    def _bind(self, question: Question) -> dict[str, Any]:
-        """Column names stay out of the URL, so their widgets must outlast a visit elsewhere."""
-        return {
-            "label": question.label,
-            "help": question.help,
-            "key": f"{self.key}:{question.name}",
-            "persist_state": "session",
-        }
+    def _ask(self, question: Question, default: Any, widget: Any, **arguments: Any) -> Any:
+        name = f"{self.topic}:{question.name}"
+        arguments |= {"label": question.label, "help": question.help}
+        return remembered_widget(self.upload, name, default, widget, **arguments)

@@ -10,6 +10,7 @@ import pandas as pd
 from aibviz.data import builtin
 from aibviz.data.tables import Table
 from aibviz.ui.shared.files import Upload
+from aibviz.ui.shared.runs import Subject
 
 Roles = Mapping[str, Any]  # what each column is for: the keywords of a model's `pose`
 
@@ -37,6 +38,26 @@ class Example:
 
 
 Source = Upload | Example
+
+
+def subject_of(source: Source) -> Subject:
+    return (source.name if isinstance(source, Example) else source.digest,)
+
+
+def same_table(one: Source, other: Source) -> bool:
+    """Whether they are the same data, however they were read."""
+    if one is other:
+        return True
+    if subject_of(one) != subject_of(other):
+        return False
+    return one.table.frame.equals(other.table.frame) and _numbered(one) == _numbered(other)
+
+
+def _numbered(source: Source) -> bool:
+    """Whether the viewer has kept a text column from naming the means."""
+    has_text = not source.table.frame.select_dtypes(exclude="number").empty
+    return has_text and source.table.options.labels == ""
+
 
 _TECATOR = (
     "Fat in meat from 100 near-infrared absorbances, recorded on a Tecator Infratec Food and Feed "

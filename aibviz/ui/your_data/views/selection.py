@@ -1,5 +1,6 @@
 """The Selection view: what each prior selects by a rule, and what the baselines do."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -9,13 +10,18 @@ import pandas as pd
 import streamlit as st
 
 from aibviz.arrays import Array
+from aibviz.estimators.baselines import BASELINES
 from aibviz.figures import regression as figures
 from aibviz.figures.regression import Rival, Weighed
 from aibviz.figures.style import GREY, SYMBOLS, Style
 from aibviz.inference.selection.rules import RULES
 from aibviz.ui.shared.charts import show_charts
 from aibviz.ui.shared.controls import control, set_query
+from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Number
+from aibviz.ui.shared.status import sentence
+from aibviz.ui.shared.tables import show_table
+from aibviz.ui.shared.views import View
 from aibviz.ui.your_data.analysis import Analysis
 
 MOST_LISTED = 40
@@ -56,7 +62,7 @@ _QUANTITIES = {"sign": "1 − false sign rate", "interval": "Widest level withou
 Listings = dict[str, list[str]]  # for each method, what it selects, strongest first
 
 
-def show(result: Analysis) -> None:
+def _draw(result: Analysis) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         rule = _choose_rule(result.fits[0].fit.default_rule)
@@ -67,17 +73,30 @@ def show(result: Analysis) -> None:
             level = control(_LEVELS.get(rule, THRESHOLD), format="%.3f")
         listings = _by_scores(result, rule, level)
     on = result.coordinates
-    for title, fit in result.selectors.items():
+    for title, fit in result.selectors.fits.items():
         assert fit.selected is not None
         weighs = fit.inclusion is not None
         score = np.abs(fit.coefficients * on.scales) if fit.inclusion is None else fit.inclusion
         listings.setdefault(title, _ranked(on.names, score, fit.selected, weighs))
     _show_listings(listings)
-    if result.selectors:
+    if result.selectors.fits:
         st.caption(
             "In brackets are inclusion probabilities. Baselines select by their own rules, unless "
             "they are in the chart."
         )
+    _explain_missing(result)
+
+
+def _explain_missing(result: Analysis) -> None:
+    by_reason = defaultdict(list)
+    for title, reason in result.selectors.missing.items():
+        by_reason[reason.rstrip(".")].append(title)
+    for reason, titles in by_reason.items():
+        st.caption(literal(f"No selection by {', '.join(titles)}. {sentence(reason)}"))
+    tried = {*result.selectors.fits, *result.selectors.missing}
+    waiting = [it.title for it in BASELINES.values() if it.selects and it.title not in tried]
+    if waiting and result.request.problem.model.predicts:
+        st.caption(literal(f"Not reached: {', '.join(waiting)}."))
 
 
 def _choose_rule(default: str) -> str:
@@ -90,7 +109,7 @@ def _choose_rule(default: str) -> str:
 
 
 def _by_submodels(result: Analysis) -> Listings:
-    fits = [shown for shown in result.fits if shown.fit.progress == 1]
+    fits = result.settled
     if fits:
         show_charts([figures.submodels(fits)], "submodels", 1, 270)
     else:
@@ -125,7 +144,7 @@ def _scores(result: Analysis, rule: str) -> Sequence[tuple[Weighed | Rival, Arra
         for shown in result.fits
     ]
     if rule == "inclusion":
-        for (title, fit), symbol in zip(result.selectors.items(), cycle(SYMBOLS)):
+        for (title, fit), symbol in zip(result.selectors.fits.items(), cycle(SYMBOLS)):
             every.append((Rival(title, Style(GREY, symbol=symbol)), fit.inclusion))
     return [(method, score) for method, score in every if score is not None]
 
@@ -143,7 +162,7 @@ def _show_listings(listings: Listings) -> None:
         (method, len(names), ", ".join(names[:MOST_LISTED]) + " …" * (len(names) > MOST_LISTED))
         for method, names in listings.items()
     ]
-    widths = {"Method": 140, "Selects": 70, "Strongest first": 680}
-    config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
-    table = pd.DataFrame(rows, columns=list(widths))
-    st.dataframe(table, hide_index=True, column_config=config, row_height=24, height="content")
+    show_table(pd.DataFrame(rows, columns=["Method", "Selects", "Strongest first"]), "listings")
+
+
+SELECTION = View("selection", "Selection", "Trust most what is selected under every prior.", _draw)

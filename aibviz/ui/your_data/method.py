@@ -1,0 +1,57 @@
+"""How an analysis was made, in words and in Python."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from aibviz.priors import Prior
+from aibviz.ui.your_data.plan import Plan
+
+METHOD = """
+The priors differ in the law of the local variances λ. The global scale τ has a half-Cauchy prior
+unless you fix it. The shrinkage factor κ runs from 0 (untouched) to 1 (shrunk away).
+
+Boxes span the quartiles, and whiskers the 5% and 95% points. The κ and λ boxes hold one posterior
+mean or median for each coefficient. Moving τ refits with short chains at seven fixed values, from a
+hundredth to ten times τ’s posterior median. With many coefficients, κ uses an
+evenly spaced sample of the draws.
+
+A regression’s charts multiply each coefficient, β, by its predictor’s standard deviation, so that
+sizes compare; tables are in your units. Prediction error comes from held-out rows or five-fold
+cross-validation, with scaling and tuning done on the training rows alone.
+
+A mean is selected when its local false sign rate, the smaller of P(θ ≥ 0) and P(θ ≤ 0), is under
+0.025. That is about zero, whatever the means are shrunk toward. In a regression the fitted values
+are projected on nested submodels, and the smallest is selected whose cross-validated error is
+within one standard error of the whole model’s. A category enters or leaves whole.
+"""
+
+
+def script(request: Plan, fitted: Sequence[Prior]) -> str:
+    model = request.problem.model
+    priors = "".join(f"    {prior.code},\n" for prior in fitted)
+    inputs = ", ".join(model.inputs)
+    posing = ", ".join(["table", *_written(request.posing)])
+    options = [f"{key}=problem.options[{key!r}]" for key in request.problem.options]
+    arguments = ", ".join([inputs, "prior", *options, *_written(request.keywords)])
+    code = (
+        f"import aibviz\n{request.source.code}"
+        f"problem = aibviz.get_model({model.name!r}).pose({posing})\n"
+        f"[{inputs}] = problem.inputs\n"
+        f"priors = [\n{priors}]\n"
+        f"for prior in priors:\n    fit = {model.code}({arguments})\n"
+        "    print(fit, fit.summary(), sep='\\n')\n"
+        "    print('Selected:', list(fit.names[fit.selected()]))\n"
+    )
+    if model.predicts:
+        keywords = ", ".join(_written(request.validation_keywords))
+        code += (
+            "    print(fit.submodels())\n\n"
+            f"errors = aibviz.analysis.cross_validate(problem, priors, {keywords})\n"
+            f"rivals = aibviz.analysis.selecting_baselines(problem, seed={request.seed})\n"
+            "print(errors, aibviz.analysis.baseline_table(rivals), sep='\\n')\n"
+        )
+    return code
+
+
+def _written(keywords: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in keywords.items()]

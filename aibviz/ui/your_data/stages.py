@@ -1,0 +1,73 @@
+"""The stages of a run. Nothing here calls Streamlit, so all of it can run in a worker."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from aibviz import analysis
+from aibviz.figures.regression import Coordinates, Weighed
+from aibviz.ui.shared.snapshots import left_out, watch
+from aibviz.ui.your_data.analysis import Analysis
+from aibviz.ui.your_data.plan import LENGTHS, Plan
+
+Steps = Iterator[tuple[float, Analysis]]
+
+
+class AnalysisRequest(Plan):
+    def steps(self) -> Iterator[tuple[float, Analysis | None]]:
+        """The fits, then the baselines, then τ's path."""
+        return _steps(self)
+
+
+def _steps(request: Plan) -> Iterator[tuple[float, Analysis | None]]:
+    model = request.problem.model
+    latest = Analysis(request, Coordinates(*model.unshrunk(request.problem)))
+    done = 0.0
+    stages = [_fit, _select, _validate, _move_tau] if model.predicts else [_fit, _move_tau]
+    for index, stage in enumerate(stages):
+        for share, latest in stage(latest):  # noqa: B020
+            done = max(done, (index + share) / len(stages))  # a fit that runs on steps back
+            # Until there is a fit, the page goes on showing the table or an earlier run.
+            yield done, latest if latest.fits else None
+        if not latest.fits:
+            raise ValueError(" ".join(latest.notes) or "Choose at least one prior.")
+
+
+def _fit(done: Analysis) -> Steps:
+    request = done.request
+    done = replace(done, notes=left_out(request.refusals))
+    yield 0.0, done
+    steps = watch(request.problem, request.fitted, Weighed.of, **request.keywords)
+    for share, label, fits in steps:
+        yield share, replace(done, doing=f"Fitting {label}", fits=fits)
+        if fits and fits[-1].fit.progress == 1:
+            fits[-1].fit.selected()  # the fit remembers, so the page need not wait for it
+
+
+def _select(done: Analysis) -> Steps:
+    for share, selectors in analysis.stream_baselines(done.request.problem, done.request.seed):
+        yield share, replace(done, doing="Fitting the baselines", selectors=selectors)
+
+
+def _validate(done: Analysis) -> Steps:
+    request = done.request
+    done = replace(done, doing="Measuring prediction error")
+    priors = [shown.fit.prior for shown in done.fits]
+    steps = analysis.stream_cross_validation(request.problem, priors, **request.validation_keywords)
+    yield 0.0, done
+    try:
+        for share, errors in steps:
+            done = replace(done, errors=errors)
+            yield share, done
+    except ValueError as error:
+        yield 1.0, replace(done, notes=(*done.notes, f"No prediction error: {error}."))
+
+
+def _move_tau(done: Analysis) -> Steps:
+    request = done.request
+    done = replace(done, doing="Moving τ")
+    keywords = request.keywords_with(LENGTHS[request.length].path)
+    for index, shown in enumerate(done.fits):
+        for share, path in analysis.stream_tau_path(request.problem, shown.fit, **keywords):
+            if path:
+                done = replace(done, paths={**done.paths, shown.fit.prior: path})
+            yield (index + share) / len(done.fits), done

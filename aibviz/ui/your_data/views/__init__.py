@@ -1,0 +1,1 @@
+"""The views of an analysis, each of which draws whatever has arrived."""

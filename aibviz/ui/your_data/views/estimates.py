@@ -1,0 +1,60 @@
+"""The Estimates view: the coefficients under each prior, drawn and listed."""
+
+import pandas as pd
+import streamlit as st
+
+from aibviz.figures import regression as figures
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.views import View
+from aibviz.ui.your_data.analysis import Analysis
+from aibviz.ui.your_data.views.intervals import interval_columns, show_intervals
+
+MOST_ROWS = 1000
+
+
+def estimates_table(result: Analysis) -> pd.DataFrame:
+    """In the user's units, with the coefficients that are furthest from the target first."""
+    on = result.coordinates
+    columns = {}
+    if result.fits[0].fit.mle is not None:
+        columns["No prior", on.reference] = on.unshrunk
+    for shown in result.fits:
+        columns |= interval_columns(shown.name, shown.mean, *shown.interval)
+    return pd.DataFrame(columns, on.names).iloc[on.largest(result.fits, MOST_ROWS)]
+
+
+def _draw(result: Analysis) -> None:
+    fits = result.fits
+    on = result.coordinates
+    show_charts([figures.coefficients(fits, on)], "coefficients", columns=1, height=320)
+    show_charts([figures.shrinkage(fits, on), figures.kappa_boxes(fits)], "shrinkage", height=240)
+    if fits[0].fit.mle is None:
+        st.caption(_why_no_least_squares(result))
+    table = estimates_table(result)
+    show_intervals(table)
+    if len(table) < len(on.names):
+        st.caption(
+            f"In your units. These are {len(table):,} of {len(on.names):,}; the CSV has all."
+        )
+    else:
+        st.caption("In your units. Click a heading to sort.")
+    notes = (*result.request.problem.notes, *fits[0].fit.notes)
+    st.caption(literal(" ".join(dict.fromkeys(notes))))
+
+
+def _why_no_least_squares(result: Analysis) -> str:
+    rows = len(result.request.problem.inputs[-1])
+    coefficients = len(result.coordinates.names)
+    cause = "some predictors are linear combinations of others"
+    if rows <= coefficients:
+        cause = f"there are {coefficients:,} coefficients and only {rows:,} rows"
+    return f"Least squares has no unique answer, since {cause}. Each predictor is fitted alone."
+
+
+ESTIMATES = View(
+    "estimates",
+    "Estimates",
+    "Where the priors agree, the data decide; where they differ, the prior does.",
+    _draw,
+)

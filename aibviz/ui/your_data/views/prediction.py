@@ -1,0 +1,47 @@
+"""The Prediction view: the error of every method, and why any is missing."""
+
+import pandas as pd
+import streamlit as st
+
+from aibviz.figures import regression as figures
+from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.tables import show_table
+from aibviz.ui.shared.views import View
+from aibviz.ui.your_data.analysis import Analysis
+
+_TITLES = {"rmse": "RMSE", "difference": "Behind", "difference_se": "Paired se"}
+
+
+def _draw(result: Analysis) -> None:
+    if (errors := result.errors) is None:
+        st.info("This stage follows the fits, and has not been reached.")
+        return
+    rows = result.request.problem.test_rows
+    title = "Cross-validated error" if rows is None else f"Error on {len(rows):,} held-out rows"
+    styles = {shown.fit.prior.label: shown.style for shown in result.fits}
+    chart, table = st.columns([1.15, 1])
+    with chart:
+        show_charts([figures.errors(title, errors["rmse"], errors["se"], styles)], "errors", 1, 480)
+    with table:
+        ranked = errors.dropna().sort_values("rmse")[list(_TITLES)].rename(columns=_TITLES)
+        show_table(ranked.map("{:.4g}".format).rename_axis("Method").reset_index(), "ranking")
+    notes = _notes(errors, result)
+    for note, methods in notes.groupby(notes, sort=False):
+        st.caption(literal(f"{', '.join(methods.index)}. {note}"))
+
+
+def _notes(errors: pd.DataFrame, result: Analysis) -> pd.Series:
+    """A baseline that predicts but could not select has stood in for itself, and says how."""
+    notes = errors["note"]
+    notes = notes.where(notes != "", pd.Series(result.selectors.missing, dtype=str))
+    return notes.dropna()
+
+
+PREDICTION = View(
+    "prediction",
+    "Prediction",
+    "A method less than two paired standard errors behind the best is not clearly worse.",
+    _draw,
+    lambda result: result.request.problem.model.predicts,
+)

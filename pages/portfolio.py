@@ -1,17 +1,20 @@
 """Portfolio: whether shrinking the weights beats 1/N on the Fama-French portfolios."""
 
-import streamlit as st
+from aibviz.ui.portfolio.controls import SETTINGS, present, show_controls
+from aibviz.ui.portfolio.runs import saved_report
+from aibviz.ui.portfolio.sources import Returns
+from aibviz.ui.portfolio.views import DATE, VIEWS
+from aibviz.ui.shared.address import open_page
+from aibviz.ui.shared.frame import RunningPage
+from aibviz.ui.shared.views import view_setting
 
-from aibviz.ui.portfolio.controls import SETTINGS, show_controls
-from aibviz.ui.portfolio.results import DATE, VIEW, show_results
-from aibviz.ui.shared.controls import open_page
-from aibviz.ui.your_data.desk import open_desk
-
-open_page("portfolio", (*SETTINGS, VIEW, DATE))
-controls, results = st.columns([1, 3.2], gap="medium")
-
-with controls, st.container(gap="xsmall"):
-    request, obstacle = show_controls(open_desk())
-
-with results, st.container(gap="xsmall"):
-    show_results(open_desk(), request, obstacle)
+open_page(__file__, (*SETTINGS, view_setting(VIEWS), DATE))
+RunningPage(
+    "portfolio",
+    show_controls,
+    VIEWS,
+    run_help="Fit every window afresh.",
+    saved=lambda subject: saved_report() if subject == Returns("french").subject else None,
+    present=present,
+    seconds_between_draws=1.0,
+).show()

@@ -1,7 +1,7 @@
 """Backtests through time: growth, drawdowns, rolling Sharpe ratios and hyperparameters."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,16 @@ from aibviz.backtest import performance
 from aibviz.backtest.strategies import BASELINES
 from aibviz.backtest.tracks import Backtest
 from aibviz.figures.spec import Spec, array, axis, figure, line
-from aibviz.figures.style import GREY, INK, Style, prior_labels, prior_styles, translucent
+from aibviz.figures.style import (
+    COLORS,
+    GREY,
+    INK,
+    Style,
+    prior_labels,
+    prior_styles,
+    series_style,
+    translucent,
+)
 from aibviz.priors import Prior
 
 _BASELINE_STYLES = (
@@ -22,6 +31,7 @@ _BASELINE_STYLES = (
     Style(GREY, "12px,3px,3px,3px", 2),
 )
 _PLAIN_TICKS: Spec = {"minorloglabels": "complete", "tickformat": ".3~g"}
+_DOLLARS = axis("Dollars (log scale)", log=True, hoverformat=".3g", **_PLAIN_TICKS)
 TIME = axis("", type="date", hoverformat="%b %Y")
 
 
@@ -60,8 +70,18 @@ def growth(shown: Sequence[Shown]) -> Spec:
             end = {"mode": "markers", "marker": marker, "showlegend": False}
             name = f"{it.label}: ruined in {month}"
             traces.append(dated(worth[-1:], name, it.style, legendgroup=it.label, **end))
-    y = axis("Dollars (log scale)", log=True, hoverformat=".3g", **_PLAIN_TICKS)
-    return figure("Growth of one dollar, beyond cash", traces, TIME, y)
+    return figure("Growth of one dollar, beyond cash", traces, TIME, _DOLLARS)
+
+
+def assets(returns: pd.DataFrame) -> Spec:
+    """The first few assets, each held by itself. A missing month leaves a gap."""
+    traces = []
+    for place, (name, column) in enumerate(returns.iloc[:, : len(COLORS)].items()):
+        worth = performance.growth(column)
+        style = replace(series_style(place), width=1.5)
+        traces.append(dated(worth.where(worth > 0), str(name), style))
+    which = "each asset" if len(traces) == returns.shape[1] else f"the first {len(traces)} assets"
+    return figure(f"One dollar in {which}", traces, TIME, _DOLLARS, showlegend=True)
 
 
 def drawdowns(shown: Sequence[Shown]) -> Spec:

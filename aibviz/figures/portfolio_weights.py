@@ -32,15 +32,15 @@ def through_time(shown: Shown) -> list[Spec]:
         "colorbar": {"thickness": 12, "outlinewidth": 0},
         "hovertemplate": "%{y}, %{x}: %{z:.2f}<extra></extra>",
     }
-    assets = axis("", type="category", autorange="reversed", tickfont={"size": 11})
+    assets = axis("", type="category", autorange="reversed", tickfont={"size": 11}, showgrid=False)
     sides = performance.exposure(shown.result)
     traces = [
         dated(sides["long"], "Long", Style(_LONG), fill="tozeroy"),
         dated(-sides["short"], "Short", Style(_SHORT, "6px,3px"), fill="tozeroy"),
     ]
     return [
-        figure("Weights: blue is long, orange is short", [heat], TIME, assets),
-        figure("Dollars held for each dollar of wealth", traces, TIME, axis("", hoverformat=".2f")),
+        figure("Weights (blue is long)", [heat], TIME | {"showgrid": False}, assets),
+        figure("Held for each dollar", traces, TIME, axis("", hoverformat=".2f")),
     ]
 
 
@@ -63,17 +63,13 @@ def grids(shown: Shown, date: pd.Period) -> list[Spec]:
     colors = _signed(shown.result.weights[list(cells)])
     if "kappa" not in table:
         return [_grid("Weight", cells, table["weight"], text, colors)]
-    text = (
-        "<b>"
-        + text
-        + table["lower"].map("</b><br>{:z.2f}".format)
-        + table["upper"].map(", {:z.2f}".format)
-    )
+    is_clear = (table["lower"] > 0) | (table["upper"] < 0)
+    text = text.mask(is_clear, "<b>" + text + "*</b>")
     shrunk = {"colorscale": _SHRUNK, "zmin": 0, "zmax": 1}
     kappa = table["kappa"]
     return [
-        _grid("Weight and 95% interval", cells, table["weight"], text, colors),
-        _grid("Shrinkage κ (1 is complete)", cells, kappa, kappa.map("{:z.2f}".format), shrunk),
+        _grid("Weight (* clear of zero)", cells, table["weight"], text, colors),
+        _grid("Shrinkage κ (1 is full)", cells, kappa, kappa.map("{:z.2f}".format), shrunk),
     ]
 
 
@@ -91,7 +87,8 @@ def intervals(shown: Shown, date: pd.Period) -> Spec:
         trace["text"] = table["kappa"].map("κ = {:z.2f}".format).tolist()
     x = axis("", type="category", tickfont={"size": 11}, showgrid=False)
     y = axis("Weight", zeroline=True, zerolinecolor=GREY, hoverformat=".2f")
-    return figure(f"All assets, from {date}", [trace], x, y, showlegend=False)
+    title = f"All assets from {date}" + (", 95% intervals" if "kappa" in table else "")
+    return figure(title, [trace], x, y, showlegend=False)
 
 
 def _at(shown: Shown, date: pd.Period) -> pd.DataFrame:

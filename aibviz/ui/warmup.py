@@ -15,7 +15,7 @@ from aibviz.ui.your_data.stages import AnalysisRequest
 def warm_up() -> None:
     """For the server's own process. The examples come first, since a viewer may be waiting."""
     last(steps_of(comparison.EXAMPLE))
-    race.race(race.EXAMPLE)
+    last(steps_of(race.EXAMPLE))
     last(steps_of(AnalysisRequest.opening(EXAMPLES[OPENING])))
     load_samplers()
 

@@ -25,3 +25,16 @@ def test_a_mangled_link_is_mended_and_a_preset_runs_at_once(page):
     page.get_by_role("button", name="Few means").click()
     expect(page.get_by_text("Gibbs, 1 iteration in 40")).to_be_visible()
     expect(page.get_by_text("Not converged:")).to_have_count(0)
+
+
+def test_stop_keeps_the_draws_so_far_and_a_reload_keeps_them_too(page):
+    page.goto("/samplers?iterations=40000&p=200")
+    expect(page.get_by_text("Partial,")).to_be_visible()
+    page.get_by_role("button", name="Stop").first.click()
+    expect(page.get_by_text("Stopped at")).to_be_visible()
+    expect(page.locator(".aib-player .point").first).to_be_attached()
+    caption = page.get_by_text("Ended early").inner_text()
+    assert "200 means" in caption
+    page.reload()
+    expect(page.get_by_text(caption)).to_be_visible()
+    expect(page.get_by_text("Default: Not started.")).to_be_visible()

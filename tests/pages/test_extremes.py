@@ -8,7 +8,7 @@ from aibviz.studies.catalogue import STUDIES
 from aibviz.ui.estimators import board as estimators
 from aibviz.ui.estimators.parts import Panel
 from aibviz.ui.portfolio import controls as portfolio
-from aibviz.ui.portfolio import results as portfolio_results
+from aibviz.ui.portfolio import views as portfolio_views
 from aibviz.ui.priors import selection as priors
 from aibviz.ui.priors.panels import VIEW
 from aibviz.ui.samplers import controls as samplers
@@ -24,6 +24,7 @@ from aibviz.ui.shared.settings import (
     Query,
 )
 from aibviz.ui.shared.turns import QUEUE
+from aibviz.ui.shared.views import view_setting
 from aibviz.ui.simulate import controls as simulate
 from aibviz.ui.studies import controls as studies
 from aibviz.ui.your_data import page as your_data
@@ -46,7 +47,7 @@ FORMS = {
     "studies": lambda: [({"study": it}, studies.form_of(it).settings[1:]) for it in STUDIES],
     "your_data": lambda: [({}, your_data.SETTINGS)],
     "portfolio": lambda: [
-        ({}, [*portfolio.SETTINGS, portfolio_results.VIEW, portfolio_results.DATE])
+        ({}, [*portfolio.SETTINGS, view_setting(portfolio_views.VIEWS), portfolio_views.DATE])
     ],
 }
 

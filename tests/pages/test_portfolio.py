@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import pytest
 
 from aibviz.backtest import runner
-from aibviz.ui.portfolio import results as portfolio_results
+from aibviz.ui.portfolio import views
 from tests.pages.helpers import button, finish, python_of, text
 
 
@@ -18,39 +18,53 @@ def offline(monkeypatch, tmp_path):
     monkeypatch.setattr(urllib.request, "urlopen", refuse)
 
 
-def sharpe(page):
-    return float(page.dataframe[0].value["Sharpe, %"].iloc[0])
+@pytest.fixture
+def tables(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(views, "show_table", lambda table, key: drawn.append(table))
+    return drawn
 
 
-def test_offline_it_opens_on_the_saved_run_which_follows_the_controls(open_page):
+def sharpe(tables):
+    return float(tables[-1]["Sharpe, %"].iloc[0])
+
+
+def test_offline_it_opens_on_the_saved_run_which_follows_the_controls(open_page, tables):
     page = open_page("portfolio")
-    assert "Saved run. Out of sample 1973-08 to 2007-07" in text(page)
+    assert "(saved run), 28 assets. Out of sample 1973-08 to 2007-07" in text(page)
     assert "202511" in text(page)
-    free = sharpe(page)
-    assert sharpe(page.slider(key="setting:cost").set_value(50).run()) < free
+    free = sharpe(tables)
+    page.slider(key="setting:cost").set_value(50).run()
+    assert sharpe(tables) < free
+    assert "cost 50 basis points" in text(page)
+    assert button(page, "Run").disabled
     page.button_group(key="portfolio:period").set_value("since").run()
     assert "2007-08 to 2025-07" in text(page)
     assert "Market: not saved" in text(page)
     assert "have changed" not in text(page)
-    assert "download French" in text(page.number_input(key="setting:window").set_value(60).run())
+    assert "download French" in text(page.text_input(key="setting:window").set_value("60").run())
     assert "no network" in button(page, "Download French’s files").click().run().error[0].value
 
 
-@pytest.mark.parametrize("view", portfolio_results.VIEWS)
-def test_every_view_draws_valid_charts(open_page, monkeypatch, view):
+@pytest.mark.parametrize("view", [view.name for view in views.VIEWS])
+def test_every_view_draws_valid_charts(open_page, monkeypatch, tables, view):
     charts = []
-    monkeypatch.setattr(portfolio_results, "show_charts", lambda it, *_, **__: charts.extend(it))
-    page = open_page("portfolio", view=view, scaling="raw")
-    assert charts or page.dataframe[0].value["AIB"].iloc[0] == "93.6"
+    monkeypatch.setattr(views, "show_charts", lambda it, *_, **__: charts.extend(it))
+    finish(open_page("portfolio", view=view, scaling="raw"))
+    assert charts or tables[-1]["AIB"].iloc[0] == "93.6"
     for chart in charts:
         go.Layout(chart["layout"])
         assert chart["data"]
 
 
-def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(open_page, monkeypatch):
+def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(
+    open_page, monkeypatch, tables
+):
     page = open_page("portfolio", data="sample", priors="hs", start="2014-08", omit_sample="0;1")
-    assert "have changed" in text(page)
+    assert "as they were read" in text(page)
+    assert "saved run" not in text(page)
     finish(button(page, "Run").click().run())
+    assert "10 assets, without 'S1V1', 'S1V3'" in text(page)
     assert "Out of sample 2014-08 to 2017-03" in text(page)
     with monkeypatch.context() as patch:
         patch.setattr(runner, "fit_window", None)
@@ -58,10 +72,10 @@ def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(open_pa
     assert "Every window converged" in text(page)
     exec(python_of(page), names := {})
     table = names["summary"](names["results"], names["results"]["equal"])
-    assert sharpe(page) == pytest.approx(100 * table.loc["hs", "sharpe"], abs=0.05)
+    assert sharpe(tables) == pytest.approx(100 * table.loc["hs", "sharpe"], abs=0.05)
 
 
 def test_a_mangled_link_gives_notes(open_page):
     page = open_page("portfolio", start="soon", cost="-4", scaling="x")
     assert len(page.warning) == 3
-    assert "Saved run" in text(page)
+    assert "saved run" in text(page)

@@ -9,15 +9,18 @@ from scipy.interpolate import RegularGridInterpolator
 from aibviz.figures.sampler_surface import Surface
 from aibviz.figures.samplers import MASSES, Chains, autocorrelation_charts, trace_charts
 from aibviz.figures.spec import array
+from aibviz.inference.chains import last
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.samplers.race import Request, race, run
+from aibviz.ui.samplers.race import RaceRequest
 
-REQUEST = Request(Scenario(10, 5), iterations=1000, steps=(("N", 0.001),), start=(("N", 0.2),))
+REQUEST = RaceRequest(
+    Scenario(10, 5), iterations=1000, step_sizes=(("N", 0.001),), start=(("N", 0.2),)
+)
 
 
 @pytest.fixture(scope="module")
 def result():
-    return race(REQUEST)
+    return last(REQUEST.steps())[1]
 
 
 @pytest.mark.parametrize("plane", [("N", "tau"), ("M", "N")])
@@ -39,7 +42,7 @@ def test_the_paths_begin_at_the_start_and_only_the_default_converges(result):
 
 
 def test_the_code_reproduces_the_verdicts(result, capsys):
-    exec(REQUEST.code, {})
+    exec(result.code, {})
     printed = capsys.readouterr().out
     assert all(entrant.score.verdict in printed for entrant in result.entrants)
 
@@ -53,13 +56,13 @@ def test_the_charts_are_valid_plotly(result):
 
 
 def test_a_race_cut_short_keeps_the_draws_so_far_and_says_so():
-    request = Request(REQUEST.scenario, iterations=12_000)
+    request = RaceRequest(REQUEST.scenario, iterations=12_000)
     gibbs = []
-    for _, snapshot in run(request):
-        if len(snapshot.entrants) == 1:
-            gibbs.append(snapshot)
-        if snapshot.entrants[1:]:
+    for _, snapshot in request.steps():
+        if snapshot and snapshot.entrants[1:]:
             break
+        if snapshot:
+            gibbs.append(snapshot)
     *partial, whole = gibbs
     assert [it.runs[0].length for it in partial] == [2500, 5000, 6000, 8500, 11_000]
     for it in partial:
@@ -76,8 +79,8 @@ def test_a_race_cut_short_keeps_the_draws_so_far_and_says_so():
 def test_a_sampler_is_not_charged_for_the_time_between_its_steps(monkeypatch):
     clock = SimpleNamespace(ticks=count(), waited=0)
     clock.perf_counter = lambda: next(clock.ticks) + clock.waited
-    monkeypatch.setattr("aibviz.ui.samplers.race.time", clock)
-    for _, snapshot in run(REQUEST):  # noqa: B007
+    monkeypatch.setattr("aibviz.ui.samplers.entrants.time", clock)
+    for _, snapshot in REQUEST.steps():  # noqa: B007
         clock.waited += 1000
     assert [entrant.score.seconds for entrant in snapshot.entrants] == [2, 2, 2]  # a tick a chunk
 

@@ -1,33 +1,87 @@
-"""A run seen under one scaling, cost and period: its tables, its sentence and its code."""
+"""A backtest so far, seen under one scaling, cost and period."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
-from aibviz.backtest import performance
+from aibviz.backtest.runner import Tracks
 from aibviz.backtest.splits import PUBLISHED
 from aibviz.backtest.strategies import EQUAL
 from aibviz.backtest.tracks import SCALINGS
 from aibviz.figures.portfolio import Shown, dress
-from aibviz.ui.portfolio.runs import Request, Run, saved_result
+from aibviz.ui.portfolio.setups import Setup
+from aibviz.ui.shared.runs import Download, Request, Result, Verdict
 
 PERIODS = {"published": "To 2007", "since": "Since 2007", "all": "All"}
+BASIS_POINT = 1e-4
+METHOD = r"""
+Monthly excess returns are $r_t \sim N(\Sigma w, \Sigma)$, so $w = \Sigma^{-1}\mu$ is the
+mean-variance portfolio. Each weight times its asset’s standard deviation has the shrinkage prior
+$N(0, \tau^2 \lambda_i)$. The posterior mean from one window is held until the next fit, and
+restored every month.
+
+**Scaling.** Raw weights are for a risk aversion of 1, and can lose more than everything in a month;
+a growth curve then ends at a cross, though the table pools all months. The default sizes each
+window’s weights to 10% annual volatility within that window. They need not sum to one.
+
+**The table.** Return, volatility and turnover are annual. Leverage is long plus short, for each
+dollar of wealth. The interval is from 2,000 paired resamples of blocks of months. Costs are charged
+on trades alone: borrowing shares and cash is taken to be free, which flatters the levered.
+
+**The saved run** holds none of French’s returns. Its market is that of the built-in sample, an
+earlier vintage that ends in 2017-03, and its turnover is averaged between refits.
+"""
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
-    run: Run
-    request: Request  # one that the run covers
-    scaling: str
-    cost: float
-    period: str
+class Report(Result):
+    request: Request
+    setup: Setup  # what was fitted or, once `seen`, the part of that which is asked for
+    tracks: Tracks
+    origin: str
+    notes: tuple[str, ...] = ()
+    is_saved: bool = False
+    scaling: str = "volatility"
+    cost: float = 0.0  # in basis points
+    period: str = "all"
+
+    def answers(self, request: Any) -> bool:
+        return self.covers(request.setup)
+
+    def covers(self, asked: Setup) -> bool:
+        """Whether what is asked is a part of this run, and so needs no fit."""
+        own = self.setup
+        track = self.tracks[EQUAL.spec]
+        months = track.gross.index
+        starts = {own.start, *(str(window.date) for window in track.windows)}
+        ends_within = (asked.start or str(months[0])) <= asked.end <= str(months[-1])
+        rest = replace(own, strategies=asked.strategies, start=asked.start, end=asked.end)
+        return (
+            replace(rest, returns=asked.returns) == asked
+            and asked.returns.reads_as(own.returns)
+            and set(asked.strategies) <= set(own.strategies)
+            and asked.start in starts
+            and (asked.end == own.end or ends_within)
+        )
+
+    def seen(self, asked: Setup | None, scaling: str, cost: float, period: str) -> "Report":
+        """If the run does not cover what is `asked`, it loses only the strategies dropped."""
+        setup = self.setup
+        if asked and self.covers(asked):
+            setup = asked
+        elif asked:
+            kept = tuple(it for it in asked.strategies if it in setup.strategies)
+            setup = replace(setup, strategies=kept) if kept[1:] else setup
+        return replace(self, setup=setup, scaling=scaling, cost=cost, period=period)
 
     def span(self, period: str) -> tuple[pd.Period, pd.Period] | None:
-        """The months of the request that fall in one of `PERIODS`, if any do."""
-        months = self.run.tracks[EQUAL.spec].gross.index
-        first = pd.Period(self.request.start or months[0], "M")
-        last = min(pd.Period(self.request.end or months[-1], "M"), months[-1])
+        """The months of the setup that fall in one of `PERIODS`, if any do."""
+        months = self.tracks[EQUAL.spec].gross.index
+        first = pd.Period(self.setup.start or months[0], "M")
+        last = min(pd.Period(self.setup.end or months[-1], "M"), months[-1])
         if period == "published":
             last = min(last, PUBLISHED[1])
         if period == "since":
@@ -42,69 +96,67 @@ class Report:
 
     @cached_property
     def shown(self) -> dict[str, Shown]:
-        tracks = (self.run.tracks.get(strategy.spec) for strategy in self.request.strategies)
+        tracks = (self.tracks.get(strategy.spec) for strategy in self.setup.strategies)
         return dress(
             {
-                track.strategy.spec: track.result(self.scaling, self.cost, *self.months)
+                track.strategy.spec: track.result(
+                    self.scaling, self.cost * BASIS_POINT, *self.months
+                )
                 for track in tracks
                 if track and track.gross.index[-1] >= self.months[1]
             }
         )
 
     @property
-    def provenance(self) -> str:
-        origin = "Saved run. " if self.run.is_saved else ""
-        text = f"{origin}Out of sample {self.months[0]} to {self.months[1]}. {self.run.vintage}"
-        for strategy in self.request.strategies:
-            if strategy.spec in self.run.tracks and strategy.spec not in self.shown:
-                text += f" {strategy.label}: not saved for these years."
-        return text
+    def about(self) -> str:
+        setup = self.setup
+        first, last = self.months
+        sentences = [
+            f"{setup.returns.name}{' (saved run)' if self.is_saved else ''}, {setup.holdings}.",
+            f"Out of sample {first} to {last}.",
+            f"Scaling: {SCALINGS[self.scaling].lower()}; cost {self.cost:g} basis points;",
+            f"window {setup.window}, hold {setup.hold}, seed {setup.seed}.",
+            self.origin,
+        ]
+        for strategy in setup.strategies:
+            if strategy.spec in self.tracks and strategy.spec not in self.shown:
+                sentences.append(f"{strategy.label}: not saved for these years.")
+        return " ".join(sentences)
 
     @property
-    def lead(self) -> str:
-        """The first strategy's edge before and after 2007, and the leverage behind it."""
-        spec, first = next(iter(self.shown.items()))
-        if spec == EQUAL.spec:
-            return "Add a prior or a baseline to compare it with 1/N."
-        edges = []
-        for period in ("published", "since"):
-            span = self.span(period)
-            if span and span[0] < span[1] <= first.result.track.gross.index[-1]:
-                own, rival = (
-                    performance.sharpe(track.result(self.scaling, self.cost, *span).returns)
-                    for track in (first.result.track, self.run.tracks[EQUAL.spec])
-                )
-                edges.append(
-                    f"**{100 * (own - rival):+z.0f} points in {span[0].year}–{span[1].year}**"
-                )
-        long, short = performance.exposure(first.result).mean()
-        edge = f"has a Sharpe ratio against 1/N of {' and '.join(edges)}, and " if edges else ""
-        holds = f"holds **\\${long:,.2f} long and \\${short:,.2f} short** for each dollar"
-        return f"{first.label} {edge}{holds}."
+    def stem(self) -> str:
+        first, last = self.months
+        return f"{self.setup.returns.stem} {first.year} {last.year} {self.scaling} {self.cost:g}bp"
 
-    def summary(self) -> pd.DataFrame:
-        """As the page shows it."""
-        results = {it.label: it.result for it in self.shown.values()}
-        table = performance.summary(results, results[EQUAL.label])
-        difference = [
-            f"{100 * gap:+z.0f}"
-            + (f" ({100 * low:+z.0f} to {100 * high:+z.0f})" if low <= high else "")
-            for gap, low, high in table.filter(like="difference").to_numpy()
-        ]
-        columns = {
-            "Return": table["return"].map("{:,.1%}".format),
-            "Volatility": table["volatility"].map("{:,.1%}".format),
-            "Sharpe, %": (100 * table["sharpe"]).map("{:.1f}".format),
-            "Against 1/N (95%)": pd.Series(difference, table.index).drop(EQUAL.label),
-            "Turnover": table["turnover"].map("{:,.1f}×".format),
-            "Leverage": table["leverage"].map("{:,.1f}×".format),
-            "Short": table["short"].map("{:,.1f}×".format),
-            "Worst month": table["worst_month"].map("{:,.1%}".format),
-        }
-        if table["ruined"].any():
-            columns["Ruined"] = table["ruined"]
-        text = pd.DataFrame(columns, table.index).fillna("").replace(r"^\+?nan%?$", "", regex=True)
-        return text.rename_axis("Strategy")
+    @property
+    def method(self) -> str:
+        return METHOD
+
+    @property
+    def activity(self) -> str:
+        return f"Fitted up to {self.tracks[EQUAL.spec].windows[-1].date}"
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self.notes
+
+    @property
+    def verdict(self) -> Verdict | None:
+        shown = self.shown.values()
+        if failed := [
+            f"{it.label}: {it.result.verdict}" for it in shown if not it.result.converged
+        ]:
+            return Verdict("red", " ".join(failed))
+        is_sampled = any(it.result.windows[0].verdict for it in shown)
+        return Verdict("green", "Every window converged.") if is_sampled else None
+
+    @property
+    def downloads(self) -> Sequence[Download]:
+        weights = "Every window’s weights, with their intervals, κ, τ, M and N."
+        return (
+            Download("CSV", "backtest.csv", self.monthly, "Each strategy’s monthly returns."),
+            Download("weights", "weights.csv", self.positions, weights),
+        )
 
     def monthly(self) -> pd.DataFrame:
         return pd.DataFrame({spec: it.result.returns for spec, it in self.shown.items()})
@@ -115,35 +167,21 @@ class Report:
 
     @property
     def code(self) -> str:
-        request, (first, last) = self.request, self.months
+        setup = self.setup
+        first, last = self.months
         whole = self.span("all")
         assert whole is not None
-        assets = f", assets={request.assets!r}" if request.omitted else ""
+        assets = f", assets={setup.assets!r}" if setup.omitted else ""
         return (
             "import aibviz\n"
             "from aibviz.backtest.performance import summary\n"
             "from aibviz.backtest.runner import walk_forward\n"
-            f"{request.returns.code}\n"
+            f"{setup.returns.code}\n"
             f"tracks = walk_forward(\n    returns, {list(self.shown)!r},\n"
-            f"    window={request.window}, hold={request.hold}, start='{whole[0]}', "
-            f"end='{whole[1]}', seed={request.seed}{assets},\n)\n"
-            f"view = dict(scaling={self.scaling!r}, cost={self.cost:g}, "
+            f"    window={setup.window}, hold={setup.hold}, start='{whole[0]}', "
+            f"end='{whole[1]}', seed={setup.seed}{assets},\n)\n"
+            f"view = dict(scaling={self.scaling!r}, cost={self.cost * BASIS_POINT:g}, "
             f"start='{first}', end='{last}')\n"
             "results = {name: track.result(**view) for name, track in tracks.items()}\n"
             "print(summary(results, results['equal']))\n"
         )
-
-
-def publication() -> pd.DataFrame:
-    """Table 4.7 above the saved run's Sharpe ratios, in percent and before costs."""
-    tracks, published = saved_result().tracks, performance.PUBLISHED_SHARPE
-    rows = {"Published, to 2007": published}
-    for period, dates in (("to", PUBLISHED), ("since", (PUBLISHED[1] + 1, None))):
-        for scaling, label in SCALINGS.items():
-            rows[f"Ours, {period} 2007: {label.lower()}"] = {
-                spec: 100 * performance.sharpe(tracks[spec].result(scaling, 0, *dates).returns)
-                for spec in published
-                if spec in tracks
-            }
-    table = pd.DataFrame(rows).T.rename(columns={EQUAL.spec: EQUAL.label}).rename(columns=str.upper)
-    return table.map("{:.1f}".format, na_action="ignore").fillna("").rename_axis("Sharpe ratio, %")

@@ -1,14 +1,15 @@
 """The Samplers page's settings and their widgets."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from aibviz.studies.scenarios import Scenario
-from aibviz.ui.samplers.race import EXAMPLE, MOVES, Pairs, Request
+from aibviz.ui.samplers.race import EXAMPLE, MOVES, Pairs, RaceRequest
+from aibviz.ui.shared.address import read, write
 from aibviz.ui.shared.common import SEED
-from aibviz.ui.shared.controls import control, read, write
+from aibviz.ui.shared.controls import control
+from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, Setting
 
 
@@ -23,7 +24,9 @@ def _start(key: str, default: float, low: float, high: float) -> Number:
     return Number(f"start_{key}", f"Start of {MOVES[key]}", default, text, low, high, step=0.1)
 
 
-STEPS = {key: _step(key, "logit" if key == "N" else "log", size) for key, size in EXAMPLE.steps}
+STEPS = {
+    key: _step(key, "logit" if key == "N" else "log", size) for key, size in EXAMPLE.step_sizes
+}
 STARTS = {
     "N": _start("N", 0.5, 0.001, 0.999),
     "tau": _start("tau", 1.0, 0.001, 1000),
@@ -86,8 +89,7 @@ PRESETS: dict[str, tuple[str, list[tuple[Setting[Any], Any]]]] = {
 }
 
 
-def show_controls() -> tuple[Request, bool]:
-    """Draw the controls. Returns what they ask for, and whether a preset was just chosen."""
+def show_controls() -> Asked:
     with st.container(horizontal=True, gap="xsmall"):
         chosen = [
             st.button(label, help=text, on_click=write, args=([*_unchanged(values), *values],))
@@ -103,8 +105,9 @@ def show_controls() -> tuple[Request, bool]:
     with st.expander("Data and seed"):
         scenario = Scenario(control(SIGNAL), control(PERCENT), control(P))
         seed = control(SEED)
-    request = Request(scenario, seed, read(ITERATIONS), _pairs(STEPS))
-    return replace(request, start=_pairs(STARTS)) if together else request, any(chosen)
+    starts = _pairs(STARTS) if together else ()
+    request = RaceRequest(scenario, seed, read(ITERATIONS), _pairs(STEPS), starts)
+    return Asked(request.subject, request, start=any(chosen))
 
 
 def _unchanged(values: list[tuple[Setting[Any], Any]]) -> list[tuple[Setting[Any], Any]]:

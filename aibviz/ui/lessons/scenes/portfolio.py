@@ -4,25 +4,27 @@ from aibviz.backtest import performance
 from aibviz.backtest.strategies import BASELINES, EQUAL
 from aibviz.figures import portfolio as figures
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
-from aibviz.ui.portfolio.controls import COST, PERIOD, PRIORS, RIVALS, SCALING
+from aibviz.ui.portfolio.choosing import PERIOD
+from aibviz.ui.portfolio.controls import COST, PRIORS, RIVALS, SCALING
 from aibviz.ui.portfolio.report import Report
-from aibviz.ui.portfolio.runs import Request, saved_result
+from aibviz.ui.portfolio.runs import saved_report
+from aibviz.ui.portfolio.setups import Setup
 from aibviz.ui.shared.settings import Query
 
 
 def _read(texts: Texts) -> Report:
     query = Query(texts)
-    request = Request((*query[PRIORS], *(BASELINES[spec] for spec in query[RIVALS]), EQUAL))
-    if not saved_result().covers(request):
+    setup = Setup((*query[PRIORS], *(BASELINES[spec] for spec in query[RIVALS]), EQUAL))
+    if not saved_report().covers(setup):
         raise ValueError("a lesson can show only the priors of the saved backtest")
-    return Report(saved_result(), request, query[SCALING], query[COST] / 1e4, query[PERIOD])
+    return saved_report().seen(setup, query[SCALING], query[COST], query[PERIOD])
 
 
 def _draw(report: Report) -> Drawing:
     shown = list(report.shown.values())
     charts = {"growth": figures.growth(shown), "sharpe": figures.rolling_sharpe(shown)}
     charts["growth"]["layout"]["yaxis"]["nticks"] = 6  # on a tall chart, log labels would collide
-    return Drawing(charts, note=report.provenance)
+    return Drawing(charts, note=report.about)
 
 
 def sharpe(report: Report, strategy: str) -> float:

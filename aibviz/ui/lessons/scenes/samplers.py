@@ -7,19 +7,21 @@ from aibviz.inference.diagnostics import COLUMNS, diagnose
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.samplers import controls
-from aibviz.ui.samplers.race import TITLES, Entrant, Race, Request, Score, run
+from aibviz.ui.samplers.entrants import Entrant, Score
+from aibviz.ui.samplers.race import TITLES, Race, RaceRequest
 from aibviz.ui.shared.common import SEED
+from aibviz.ui.shared.examples import steps_of
 from aibviz.ui.shared.settings import Query
 
 
-def _read(texts: Texts) -> Request:
+def _read(texts: Texts) -> RaceRequest:
     query = Query(texts)
     scenario = Scenario(query[controls.SIGNAL], query[controls.PERCENT], query[controls.P])
     steps, start = (
         tuple((key, query[setting]) for key, setting in settings.items())
         for settings in (controls.STEPS, controls.STARTS if query[controls.TOGETHER] else {})
     )
-    return Request(scenario, query[SEED], query[controls.ITERATIONS], steps, start)
+    return RaceRequest(scenario, query[SEED], query[controls.ITERATIONS], steps, start)
 
 
 def _draw(race: Race) -> Drawing:
@@ -72,5 +74,5 @@ SCENE = Scene(
     _read,
     _draw,
     {it.__name__: it for it in (accepted, effective, kept, rhat)},
-    run,
+    steps_of,
 )

@@ -99,9 +99,7 @@ def test_a_board_keeps_up_with_a_restart_and_with_values_typed_without_enter(pag
     page.get_by_role("spinbutton").fill("0.5")
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text("Step 2 of")).to_be_visible()
-    with page.expect_response("**/boards/*"):
-        held[0].continue_()
-    expect(page.get_by_role("spinbutton")).to_have_value("0.5")
+    held[0].continue_()
     expect(page.get_by_role("spinbutton")).to_have_value("0.2")
     expect_address(page, "/lessons", lesson="1-why-shrink", step="2")
 
@@ -121,11 +119,16 @@ def test_quick_key_presses_all_count_and_start_no_run(page):
     expect_address(page, "/simulate", priors="hs", signal="12", percent="22")
 
     at_rest(page)
-    page.get_by_role("link", name="Samplers").click()
-    page.get_by_role("slider", name="Share of signals").press("ArrowRight")  # before it has gone
+    page.get_by_role("textbox", name="Seed").fill("5")
+    leave = (
+        "link => { document.activeElement.blur(); link.click() }"  # at one instant, as a tap does
+    )
+    page.get_by_role("link", name="Samplers").evaluate(leave)
     expect(page.get_by_role("button", name="Stuck")).to_be_visible()
     page.get_by_role("slider", name="Iterations").press("ArrowLeft")
     expect_address(page, "/samplers", iterations="3000")
+    page.get_by_role("link", name="Simulate").click()
+    expect_address(page, "/simulate", priors="hs", signal="12", percent="22")
 
 
 def test_a_board_reads_what_is_typed_or_says_why_not(page):

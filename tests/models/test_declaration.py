@@ -73,7 +73,7 @@ def tour():
     page.text_area[0].set_value(TABLE).run()
     page.selectbox(key="setting:model").set_value("correlations").run()
     assert next(box for box in page.selectbox if box.label == "Correlations").value == "r"
-    page.number_input(key="setting:pairs").set_value(103).run()
+    page.text_input(key="setting:pairs").set_value("103").run()
     finish(button(page, "Run").click().run())
     assert page.get("bidi_component") and not page.error
     exec(python_of(page), script := {})

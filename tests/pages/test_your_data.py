@@ -28,7 +28,7 @@ def test_it_opens_on_diabetes_with_every_view(open_page):
         page.button_group[0].set_value(view).run()
         assert not page.exception
         assert not page.error
-    page.number_input(key="setting:seed").set_value(1).run()
+    page.text_input(key="setting:seed").set_value("1").run()
     assert "controls have changed" in text(page)
 
 

@@ -84,3 +84,17 @@ def test_each_page_gets_its_own_query_back():
         page.query_params.clear()  # as Streamlit does on a change of page
         page.session_state["wanted"] = wanted
         assert page.run().slider[0].value == size
+
+
+def test_a_count_outside_the_link_is_read_whole_or_refused():
+    def counting():
+        from aibviz.ui.shared.controls import count_box
+
+        count_box("Header line", key="line", help="")
+
+    page = AppTest.from_function(counting, default_timeout=60).run()
+    for text, count, is_refused in [("3", 3, False), ("1/2", 3, True), ("", None, False)]:
+        page.text_input[0].set_value(text).run()
+        assert page.session_state["line"] == count
+        assert bool(page.warning) == is_refused
+    assert not page.query_params

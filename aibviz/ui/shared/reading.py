@@ -9,6 +9,7 @@ import streamlit as st
 
 from aibviz.data.codes import SuspectedCodesError
 from aibviz.data.tables import DECIMALS, DELIMITERS, ReadOptions
+from aibviz.ui.shared.controls import count_box
 from aibviz.ui.shared.files import Upload
 from aibviz.ui.shared.uploads import remembered_widget
 
@@ -79,10 +80,8 @@ def _ask_options(upload: Upload) -> None:
         upload,
         "header_line",
         None,
-        st.number_input,
+        count_box,
         label="Header line",
-        min_value=0,
-        value=None,
         placeholder="Detect",
         help="The line that names the columns, counted from 1. 0 if there is none.",
     )

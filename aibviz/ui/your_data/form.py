@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from aibviz.models.roles import Question
+from aibviz.ui.shared.controls import count_box
 from aibviz.ui.shared.files import Upload
 from aibviz.ui.shared.uploads import remembered_widget
 
@@ -38,7 +39,7 @@ class Widgets:
         return self._ask(question, default, st.checkbox)
 
     def count(self, question: Question) -> int:
-        return self._ask(question, 0, st.number_input, min_value=0)
+        return self._ask(question, 0, count_box) or 0
 
     def about(self, column: str) -> "Widgets":
         return Widgets(self.upload, f"{self.topic}:{column}")

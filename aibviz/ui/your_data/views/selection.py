@@ -15,8 +15,9 @@ from aibviz.figures import regression as figures
 from aibviz.figures.regression import Rival, Weighed
 from aibviz.figures.style import GREY, SYMBOLS, Style
 from aibviz.inference.selection.rules import RULES
+from aibviz.ui.shared.address import current_query, mend_query
 from aibviz.ui.shared.charts import show_charts
-from aibviz.ui.shared.controls import control, set_query
+from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Number
 from aibviz.ui.shared.status import sentence
@@ -101,9 +102,9 @@ def _explain_missing(result: Analysis) -> None:
 
 def _choose_rule(default: str) -> str:
     """Offer the rules that this model has, starting from its own."""
-    query = st.query_params.to_dict()
+    query = current_query()
     if THRESHOLD.name in query and RULE.name not in query:  # such a link means the κ rule
-        set_query(query | {RULE.name: "kappa"})
+        mend_query(query | {RULE.name: "kappa"})
     offered = {name: label for name, label in RULE.options.items() if name in (default, *RULES)}
     return control(replace(RULE, default=default, options=offered), quiet=True)
 

@@ -17,15 +17,17 @@ class Page:
     title: str
     board: Board | None = None
     table: BoardTable | None = None
+    # The request to run before anyone asks. It is only named: importing it would delay the start.
+    example: str | None = None
 
 
 PAGES = (
     Page("priors", "Priors", prior_board, prior_table),
     Page("estimators", "Estimators", estimator_board, estimator_table),
-    Page("simulate", "Simulate"),
-    Page("samplers", "Samplers"),
+    Page("simulate", "Simulate", example="aibviz.ui.simulate.comparison:EXAMPLE"),
+    Page("samplers", "Samplers", example="aibviz.ui.samplers.race:EXAMPLE"),
     Page("studies", "Studies"),
-    Page("your_data", "Your data"),
+    Page("your_data", "Your data", example="aibviz.ui.your_data.opening:EXAMPLE"),
     Page("portfolio", "Portfolio"),
     Page("lessons", "Lessons", lesson_board),
 )

@@ -1,22 +1,22 @@
 """Make numba compile the samplers, and fit the opening examples, before they are needed."""
 
+from pkgutil import resolve_name
+
 from aibviz.inference.chains import last
 from aibviz.models.means import fit_means
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.regression import RegressionScenario
+from aibviz.ui import register
 from aibviz.ui.samplers import race
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.shared.examples import steps_of
-from aibviz.ui.simulate import comparison
-from aibviz.ui.your_data.sources import EXAMPLES, OPENING
-from aibviz.ui.your_data.stages import AnalysisRequest
 
 
 def warm_up() -> None:
     """For the server's own process. The examples come first, since a viewer may be waiting."""
-    last(steps_of(comparison.EXAMPLE))
-    last(steps_of(race.EXAMPLE))
-    last(steps_of(AnalysisRequest.opening(EXAMPLES[OPENING])))
+    for page in register.PAGES:
+        if page.example:
+            last(steps_of(resolve_name(page.example)))
     load_samplers()
 
 

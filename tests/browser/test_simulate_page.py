@@ -35,7 +35,7 @@ def test_charts_appear_when_a_run_ends_before_plotly_has_loaded(page):
     with page.expect_request("**/plotly.min.js"):
         page.goto("/simulate?seed=1", wait_until="commit")
     expect(page.get_by_text("Converged.")).to_be_visible()
-    page.get_by_role("spinbutton", name="Seed").press("ArrowUp")
+    page.get_by_role("textbox", name="Seed").fill("2")
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_text("The controls have changed")).to_have_count(0)
     expect(page.get_by_text("Converged.")).to_be_visible()

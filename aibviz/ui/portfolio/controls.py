@@ -15,7 +15,7 @@ from aibviz.ui.portfolio.report import Report
 from aibviz.ui.portfolio.runs import BacktestRequest
 from aibviz.ui.portfolio.setups import Setup
 from aibviz.ui.portfolio.views import show_returns
-from aibviz.ui.shared.address import current_query, read, set_query, write
+from aibviz.ui.shared.address import current_query, mend, on_this_page, read, set_query
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.settings import Choice, Choices, Integer, Number, PriorList, Setting
@@ -120,9 +120,10 @@ def _month(setting: Month, placeholder: str) -> str:
     key = f"setting:{setting.name}"
     value = st.session_state[key] = read(setting)
 
+    @on_this_page
     def store() -> None:
         set_query(current_query() | {setting.name: st.session_state[key]})
-        write([(PERIOD, "all")])
+        mend([(PERIOD, "all")])
 
     st.text_input(
         setting.label, key=key, on_change=store, help=setting.help, placeholder=placeholder

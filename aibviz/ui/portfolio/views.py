@@ -9,7 +9,7 @@ from aibviz.ui.portfolio import measures
 from aibviz.ui.portfolio.published import DIFFERENCE, Publication, PublicationRequest
 from aibviz.ui.portfolio.report import Report
 from aibviz.ui.portfolio.sources import Returns
-from aibviz.ui.shared.address import read, write
+from aibviz.ui.shared.address import on_this_page, read, write
 from aibviz.ui.shared.charts import show_charts
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.results import literal, show_notes
@@ -66,7 +66,7 @@ def _show_one_year(report: Report) -> None:
             list(dates),
             format_func=lambda date: f"{date // 100}-{date % 100:02}",
             key="portfolio:date",
-            on_change=lambda: write([(DATE, st.session_state["portfolio:date"])]),
+            on_change=on_this_page(lambda: write([(DATE, st.session_state["portfolio:date"])])),
             help=DATE.help,
         )
     if grids := weights.grids(shown, dates[chosen]):

@@ -13,9 +13,7 @@ from aibviz.priors import CATALOGUE, Prior, get_prior
 from aibviz.ui.shared.address import (
     current_query,
     on_this_page,
-    open_page,
     read,
-    remembered,
     set_query,
     setting_notes,
     write,
@@ -35,8 +33,6 @@ from aibviz.ui.shared.settings import (
     Setting,
     refusal,
 )
-
-__all__ = ["open_page", "remembered", "write"]  # to go once the pages import them from address
 
 T = TypeVar("T")
 

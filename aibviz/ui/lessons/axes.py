@@ -36,7 +36,7 @@ def off_the_charts(stage: Stage) -> Iterator[str]:
 
 def _settings_to_try(stage: Stage) -> dict[str, Query]:
     ends = {
-        f"when {control.name} = {end:g}": Query({control.name: control.format(end)})
+        f"when {control.name} = {end:g}": Query({control.name: str(end)})
         for control in stage.controls
         if isinstance(control, Number | Integer)
         for end in control.slider or (control.low, control.high)

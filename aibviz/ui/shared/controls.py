@@ -77,7 +77,14 @@ def control(
     return read(setting)
 
 
-def count_box(label: str, *, key: str, help: str, placeholder: str | None = None) -> int | None:
+def count_box(
+    label: str,
+    *,
+    key: str,
+    help: str,
+    on_change: Callable[[], None],
+    placeholder: str | None = None,
+) -> int | None:
     """A box for a whole number that is kept under `key`, and not in the link. It may be empty."""
     setting = Integer(key, label, 0, help, 0, LARGEST_COUNT)
     box = f"{key}:text"
@@ -90,6 +97,7 @@ def count_box(label: str, *, key: str, help: str, placeholder: str | None = None
             setting_notes()[key] = refusal(setting, text, error)
         else:
             setting_notes().pop(key, None)
+            on_change()
 
     count: int | None = st.session_state.get(key)
     st.session_state[box] = "" if count is None else str(count)

@@ -191,12 +191,14 @@ def _grid(
     layout: Spec = {"title": {"text": spec.plain(title)}, "annotations": [], "showlegend": True}
     layout |= {"margin": {"t": 56}, "legend": {"font": {"size": 12}}}
     traces: list[Spec] = []
+    filled = 0.73 if "tickvals" in x else 0.66  # of a row, leaving room for any ticks' labels
     small = {"tickfont": {"size": 11}, "nticks": 6}
     for number, (signal, percent, cell) in enumerate(_panels(rows), start=1):
         down, across, panel = signals.index(signal), percents.index(percent), str(number)
         panel = "" if number == 1 else panel
         last_row, untitled = down == len(signals) - 1, {"title": {"text": ""}}
-        width, height = 1 / (len(percents) - 0.15), 1 / (len(signals) - 0.27)
+        width = 1 / (len(percents) - 0.15)
+        height = 1 / (len(signals) - 1 + filled)
         left, top = across * width, 1 - down * height
         layout[f"xaxis{panel}"] = (
             (x if last_row else x | untitled)
@@ -211,7 +213,7 @@ def _grid(
             (y | untitled if across else y)
             | small
             | {
-                "domain": [max(0, top - 0.73 * height), top],
+                "domain": [max(0, top - filled * height), top],
                 "anchor": f"x{panel}",
             }
         )

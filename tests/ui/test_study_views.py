@@ -9,6 +9,7 @@ import pytest
 
 from aibviz.figures import studies as figures
 from aibviz.studies.catalogue import STUDIES
+from aibviz.ui.studies.absences import all_noise
 from aibviz.ui.studies.curves import CurvesRequest
 from aibviz.ui.studies.runs import StudyRequest, StudyResult, saved_result
 from aibviz.ui.studies.sheets import SUMMARIES
@@ -66,3 +67,9 @@ def test_the_curves_and_the_code_shown_give_the_fits_of_the_saved_study():
 def test_published_values_keep_their_last_zeros():
     printed = SUMMARIES["publication"].build(SAVED, "all").table.Published
     assert {"17.67 ± 0.20", "41.90 ± 0.39", "1.40"} <= set(printed)
+
+
+def test_shrinkage_names_the_data_sets_that_hold_no_signal():
+    curves = pd.DataFrame({"signal": 4.0, "percent": [5, 5, 20, 20], "truth": [0.0, 0, 0, 4]})
+    assert list(all_noise(curves)) == ["This data set holds no signal, only noise, at size 4, 5%."]
+    assert list(all_noise(curves.tail(2))) == []

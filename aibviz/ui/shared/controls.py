@@ -82,7 +82,7 @@ def count_box(
     *,
     key: str,
     help: str,
-    on_change: Callable[[], None],
+    on_change: Callable[[], None] = lambda: None,
     placeholder: str | None = None,
 ) -> int | None:
     """A box for a whole number that is kept under `key`, and not in the link. It may be empty."""

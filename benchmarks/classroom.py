@@ -79,20 +79,25 @@ def first(elements, kind):
     return next(getattr(element, kind) for element in elements if element.HasField(kind))
 
 
+def board_of(elements):
+    components = (element.bidi_component for element in elements)
+    return next(it for it in components if it.component_name == "aibviz_board")
+
+
 def frame(connection, value):
     connection.request("GET", f"/aibviz/boards/prior_board?a={value}")
     return json.loads(connection.getresponse().read())
 
 
 async def our_mover(tab, address):
-    board, serials = first(await tab.rerun(), "bidi_component").id, iter(range(1, 10**6))
+    board, serials = board_of(await tab.rerun()).id, iter(range(1, 10**6))
 
     async def move(value):
         with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
             query = (await asyncio.to_thread(frame, connection, value))["query"]
         commit = {"query": query, "replaces": [dict(parse_qsl(tab.query))], "serial": next(serials)}
         drawn = await tab.rerun(id=board, json_value=json.dumps({"commit": commit}))
-        assert f"a={value}" in first(drawn, "bidi_component").json
+        assert f"a={value}" in board_of(drawn).json
         tab.query = urlencode(query)
 
     return move

@@ -62,7 +62,7 @@ def control(
             _draw(st.toggle, declared, value, {"value": value}, declared.format, **options)
         case Choice(options=labels):
             start = {"index": list(labels).index(value)}
-            menu = {"options": list(labels), "format_func": labels.__getitem__}
+            menu: dict[str, Any] = {"options": list(labels), "format_func": labels.__getitem__}
             _draw(st.selectbox, declared, value, start, **menu, **options)
         case Choices(options=labels):
             _list(declared, value, labels, options)

@@ -81,6 +81,8 @@ def test_an_error_in_one_of_frenchs_files_is_mended_by_the_control_it_names(page
     upload(page, "Factors", "factors.csv", as_french(factors))
     expect(page.get_by_text("add it to the missing codes").first).to_be_visible()
     page.get_by_text("How to read it").first.click()
-    page.get_by_role("combobox", name="Missing codes").first.fill("gone")
-    page.keyboard.press("Enter")
+    codes = page.get_by_role("combobox", name="Missing codes").first
+    codes.click()
+    codes.press_sequentially("gone")
+    page.get_by_role("option", name="gone").click()
     expect(page.get_by_text("sorts.csv and factors.csv, 3 assets, 96 months")).to_be_visible()

@@ -138,7 +138,7 @@ class Report(Result):
 
     @property
     def warnings(self) -> Sequence[str]:
-        return self.notes
+        return [" ".join(self.notes)] if self.notes else []  # in one box, to leave the charts room
 
     @property
     def verdict(self) -> Verdict | None:

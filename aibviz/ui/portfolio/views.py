@@ -12,7 +12,7 @@ from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.shared.address import on_this_page, read, write
 from aibviz.ui.shared.charts import show_charts
 from aibviz.ui.shared.controls import control
-from aibviz.ui.shared.results import literal, show_notes
+from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import Choice, Integer
 from aibviz.ui.shared.tables import show_table
 from aibviz.ui.shared.views import View
@@ -25,12 +25,12 @@ def show_returns(returns: Returns) -> None:
     """The returns as they were read, so that a slip in units or dates shows before any fit."""
     table = returns.table
     size = f"{counted(table.shape[1], 'asset')}, {counted(len(table), 'month')}"
-    st.caption(literal(f"{returns.name}, {size}. {returns.origin}"))
-    st.markdown("These are the excess returns as they were read. **Press Run** to backtest them.")
-    show_notes(table.attrs["notes"])
+    notes = " ".join(table.attrs["notes"])
+    st.caption(literal(f"{returns.name}, {size}. {returns.origin} {notes}"))
+    st.markdown("These are the excess returns as they were read, before any backtest.")
     show_charts([figures.assets(table)], "returns", columns=1, height=280)
     percent = 100 * table.iloc[:, :_MOST_COLUMNS].set_axis(table.index.astype(str))
-    formats = dict.fromkeys(percent, st.column_config.NumberColumn(format="%.2f%%"))
+    formats = dict.fromkeys(percent.columns, st.column_config.NumberColumn(format="%.2f%%"))
     st.dataframe(percent, column_config=formats, row_height=27, height=230)
     if table.shape[1] > _MOST_COLUMNS:
         st.caption(f"The first {_MOST_COLUMNS} assets.")

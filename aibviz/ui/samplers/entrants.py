@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from aibviz import models
+from aibviz.arrays import Array
 from aibviz.figures.samplers import SCALES, Chains
 from aibviz.inference.fit import Fit
 from aibviz.studies.scenarios import Dataset
@@ -37,7 +38,7 @@ def enter(title: str, data: Dataset, options: dict[str, Any]) -> Iterator[Entran
     if "sampler" in options:  # compile off the clock; the contours did so for the default
         models.means.fit_means(data.y, se=data.se, sampler=options["sampler"], warmup=0, draws=1)
     warmup = options.get("warmup", 0)
-    discarded = []
+    discarded: list[Mapping[str, Array]] = []
     for seconds, fit in _timed_fits(data, options):
         parts = [*discarded, fit.hyper]
         if fit.warming_up:  # such a fit holds its own chunk alone

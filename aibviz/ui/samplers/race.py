@@ -158,7 +158,7 @@ class Race(Result):
             chain, step = np.indices(run.values["tau"].shape).reshape(2, -1)
             columns = {"sampler": run.title, "chain": chain + 1, "iteration": step + 1}
             columns["kept"] = step >= run.warmup
-            columns["finished"] = run.finished
+            columns["finished"] = np.full(len(step), run.finished)
             for key, name in (("tau", "log_tau"), ("M", "log_M"), ("N", "logit_N")):
                 columns[name] = run.values[key].ravel()
             parts.append(pd.DataFrame(columns))

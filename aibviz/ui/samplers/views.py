@@ -35,7 +35,7 @@ def _show_scores(race: Race) -> None:
     entrants = {entrant.chains.title: entrant for entrant in race.entrants}
     for column, title in zip(st.columns(len(TITLES)), TITLES.values(), strict=True):
         if entrant := entrants.get(title):
-            column.markdown(_score(entrant), help=entrant.score and _detail(entrant.score))
+            column.markdown(_score(entrant), help=_detail(entrant.score) if entrant.score else None)
         else:
             column.markdown(f"{title}: :orange[**Not started.**]")
 

@@ -30,7 +30,7 @@ _BASELINE_STYLES = (
     Style(GREY, "2px,3px", 2),
     Style(GREY, "12px,3px,3px,3px", 2),
 )
-_PLAIN_TICKS: Spec = {"minorloglabels": "complete", "tickformat": ".3~g"}
+_PLAIN_TICKS: Spec = {"minorloglabels": "complete", "tickformat": ",.6~g"}
 _DOLLARS = axis("Dollars (log scale)", log=True, hoverformat=".3g", **_PLAIN_TICKS)
 TIME = axis("", type="date", hoverformat="%b %Y")
 

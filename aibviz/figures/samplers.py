@@ -89,7 +89,7 @@ def path_charts(runs: Sequence[Chains], surface: Surface, x: str, y: str) -> lis
     for run in runs:
         pairs = zip(*(run.values[key][:, :: run.stride] for key in (x, y)), strict=True)
         paths = [_path(first, second, chain) for chain, (first, second) in enumerate(pairs)]
-        title = run.name + (f", 1 iteration in {run.stride}" if run.stride > 1 else "")
+        title = run.name + (f", 1 in {run.stride}" if run.stride > 1 else "")
         charts.append(figure(title, paths + contours, across, up, showlegend=False))
     return charts
 
@@ -122,7 +122,7 @@ def autocorrelation_charts(runs: Sequence[Chains], key: str) -> list[Spec]:
     for run in runs:
         kept = run.values[key][:, run.warmup :] if run.kept > 1 else ()
         traces = [_correlations(values, lags, chain) for chain, values in enumerate(kept)]
-        title = f"{run.name}: {'autocorrelation' if traces else 'no draws kept'}"
+        title = f"{run.name}: {'correlation' if traces else 'no draws kept'}"
         charts.append(figure(title, traces, across, up, showlegend=False))
     return charts
 

@@ -23,7 +23,7 @@ def test_a_mangled_link_is_mended_and_a_preset_runs_at_once(page):
     expect(page.get_by_text("Step of N cannot be")).to_be_visible()
     expect(page.get_by_text("N 100%").first).to_be_visible()
     page.get_by_role("button", name="Few means").click()
-    expect(page.get_by_text("Gibbs, 1 iteration in 40")).to_be_visible()
+    expect(page.get_by_text("Gibbs, 1 in 40")).to_be_visible()
     expect(page.get_by_text("Not converged:")).to_have_count(0)
 
 

@@ -64,7 +64,7 @@ def test_a_live_run_is_rescaled_without_a_fit_and_its_code_reproduces_it(
     assert "as they were read" in text(page)
     assert "saved run" not in text(page)
     finish(button(page, "Run").click().run())
-    assert "10 assets, without 'S1V1', 'S1V3'" in text(page)
+    assert "10 assets, without 'ME1 BM3', 'SMALL LoBM'" in text(page)
     assert "Out of sample 2014-08 to 2017-03" in text(page)
     with monkeypatch.context() as patch:
         patch.setattr(runner, "fit_window", None)

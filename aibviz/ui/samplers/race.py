@@ -106,9 +106,9 @@ class Race(Result):
     def about(self) -> str:
         request = self.request
         scenario = request.scenario
-        data = f"{scenario.p} means, {scenario.percent:g}% of them {scenario.signal:g}"
+        data = f"{scenario.p} means, {scenario.percent:g}% of them equal to {scenario.signal:g}"
         return (
-            f"AIB on {data}, seed {request.seed}. {request.iterations:,} iterations; "
+            f"AIB on {data} (seed {request.seed}): {request.iterations:,} iterations; "
             f"steps {_spelled(request.step_sizes) or 'as usual'}; "
             f"starts {_spelled(request.start) or 'scattered'}."
         )

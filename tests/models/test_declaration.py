@@ -50,6 +50,7 @@ def tour():
     import_module("aibviz.models.catalogue").MODELS["correlations"] = made.CORRELATIONS
     import_module("aibviz.studies.catalogue").SCENARIOS["correlations"] = made.CorrelationScenario
     Path("pasted.txt").write_text(TABLE)
+    Path("Pasted cells.txt").write_text(TABLE)  # as the page's Python names it
     frame = pd.read_csv("pasted.txt", index_col=0)
 
     printed = command("correlations pasted.txt --correlation r --pairs 103")

@@ -1,5 +1,6 @@
 """Portfolio: whether shrinking the weights beats 1/N on the Fama-French portfolios."""
 
+from aibviz.ui.shared.frame import show_frame
 from aibviz.ui.portfolio.controls import SETTINGS, present, show_controls
 from aibviz.ui.portfolio.runs import saved_report
 from aibviz.ui.portfolio.sources import Returns
@@ -17,4 +18,4 @@ RunningPage(
     saved=lambda subject: saved_report() if subject == Returns("french").subject else None,
     present=present,
     seconds_between_draws=1.0,
-).show()
+show_frame())

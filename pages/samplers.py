@@ -3,7 +3,9 @@
 from aibviz.ui.samplers.controls import SETTINGS, show_controls
 from aibviz.ui.samplers.views import VIEWS
 from aibviz.ui.shared.address import open_page
-from aibviz.ui.shared.frame import RunningPage
+from aibviz.ui.shared.frame import RunningPage, show_frame
 
 open_page(__file__, SETTINGS)
-RunningPage("samplers", show_controls, VIEWS, run_help="Race the three samplers.", width=3.6).show()
+show_frame(
+    RunningPage("samplers", show_controls, VIEWS, run_help="Race the three samplers.", width=3.6)
+)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from aibviz.ui.shared.frame import show_frame
 from aibviz.ui.shared.frame import RunningPage
 from aibviz.ui.studies.controls import open_form, set_controls, show_controls
 from aibviz.ui.studies.runs import saved_result
@@ -16,4 +17,4 @@ RunningPage(
     saved=lambda subject: saved_result(*subject),
     set_controls=set_controls,
     seconds_between_draws=0.7,
-).show()
+show_frame())

@@ -17,7 +17,7 @@ from aibviz.ui.portfolio.setups import Setup
 from aibviz.ui.portfolio.views import show_returns
 from aibviz.ui.shared.address import current_query, mend, on_this_page, read, set_query
 from aibviz.ui.shared.controls import control
-from aibviz.ui.shared.frame import Asked
+from aibviz.ui.shared.running_page import Asked
 from aibviz.ui.shared.settings import Choice, Choices, Integer, Number, PriorList, Setting
 
 

@@ -9,7 +9,7 @@ from aibviz.ui.samplers.race import EXAMPLE, MOVES, Pairs, RaceRequest
 from aibviz.ui.shared.address import read, write
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
-from aibviz.ui.shared.frame import Asked
+from aibviz.ui.shared.running_page import Asked
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, Setting
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.priors import CATALOGUE, Prior, get_prior
 from aibviz.ui.shared.address import (
@@ -18,7 +17,6 @@ from aibviz.ui.shared.address import (
     setting_notes,
     write,
 )
-from aibviz.ui.shared.jobs import Job
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.settings import (
     SEPARATOR,
@@ -111,25 +109,6 @@ def inline_choice(setting: Choice, width: int) -> str:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown(setting.label, help=setting.help, width="content")
         return control(setting, label_visibility="collapsed", width=width)
-
-
-def run_button(row: DeltaGenerator, help: str, enabled: bool = True) -> bool:
-    """Run, which leads the first row of a page's controls. Says whether it was just pressed."""
-    pressed = row.button("Run", type="primary", width="stretch", help=help, disabled=not enabled)
-    return pressed and enabled
-
-
-def stop_button(
-    row: DeltaGenerator, job: Job[Any] | None, stop: Callable[[], None] | None = None
-) -> None:
-    """Stop, beside Run. Streamlit keeps the callback, so a job with private data gives `stop`."""
-    row.button(
-        "Stop",
-        on_click=stop or (job.stop if job else None),
-        disabled=not (job and job.running),
-        width="stretch",
-        help="End the run and keep the results so far.",
-    )
 
 
 def choose_view(setting: Choice, among: Iterable[str] | None = None) -> str:

@@ -33,16 +33,3 @@ def once(key: Hashable, steps: Iterable[tuple[float, Any]]) -> Iterator[tuple[fl
         _finished[key] = result
         if len(_finished) > MOST_KEPT:
             del _finished[next(iter(_finished))]
-
-
-FINISHED: dict[Any, Any] = {}
-
-
-def shared(example: Any, steps: Any, afresh: bool = False) -> Iterator[Any]:
-    if example in FINISHED and not afresh:
-        yield 1.0, FINISHED[example]
-        return
-    for share, result in steps:
-        yield share, result
-    if example is not None:
-        FINISHED[example] = result

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-import streamlit as st
-
 from aibviz.ui.shared.runs import Result
 from aibviz.ui.shared.turns import PAGES, QUEUE
 from aibviz.ui.shared.weighing import weigh
@@ -114,47 +112,3 @@ class Job(Generic[Snapshot]):
         finally:
             QUEUE.leave(self)
             self._ended.set()
-
-
-def _stop_all(jobs: dict[str, Job[Any]]) -> None:
-    for job in jobs.values():
-        job.stop()
-
-
-@st.cache_resource(scope="session", on_release=_stop_all, show_spinner=False)
-def _session_jobs() -> dict[str, Job[Any]]:
-    return {}
-
-
-def current(name: str) -> Job[Any] | None:
-    """This viewer's job of that name, running or ended."""
-    return _session_jobs().get(name)
-
-
-def start(name: str, request: object, steps: Iterable[tuple[float, Snapshot]]) -> Job[Snapshot]:
-    """Start a job in place of this viewer's last one of that name. It ends with the session."""
-    if previous := current(name):
-        previous.stop()
-    job = _session_jobs()[name] = Job(request, steps)
-    return job
-
-
-def show_progress(job: Job[Any], doing: str) -> None:
-    """A progress bar, which gives the job's place in the queue while it waits."""
-    place = QUEUE.place(job)
-    st.progress(
-        job.progress, f"Waiting for others: number {place} in the queue" if place else doing
-    )
-
-
-def follow(job: Job[Any], draw: Callable[[], None], every: float = 0.3) -> None:
-    """Call `draw` now, and again every few tenths of a second for as long as the job runs."""
-    was_running = job.running
-
-    @st.fragment(run_every=every if was_running else None)
-    def redraw() -> None:
-        if was_running and not job.running:
-            st.rerun()  # only a full run cancels the timer
-        draw()
-
-    redraw()

@@ -102,13 +102,13 @@ class Comparison(Result):
         request = self.request
         scenario = request.scenario
         settings = [
-            f"{setting.label} {_in_words(setting, getattr(scenario, name))}"
+            f"{setting.label}: {_in_words(setting, getattr(scenario, name))}"
             for name, setting in scenario.controls.items()
             if name not in ("signal", "percent")
         ]
         tau = "τ learned" if request.tau is None else f"τ fixed at {request.tau:g}"
         details = "; ".join([*settings, tau, f"seed {request.seed}"])
-        return f"{request.model.title}: {scenario.label}. {details}."
+        return f"{request.model.title}, {scenario.label}. {details}."
 
     @property
     def stem(self) -> str:

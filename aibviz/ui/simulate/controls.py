@@ -13,8 +13,8 @@ from aibviz.ui.shared.address import mend, on_this_page, read, write
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.explored import explored_prior
-from aibviz.ui.shared.frame import Asked, RunningPage
 from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.running_page import Asked, RunningPage
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.shared.views import view_setting
 from aibviz.ui.simulate.comparison import EXAMPLE, Simulation

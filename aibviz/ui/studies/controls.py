@@ -17,7 +17,7 @@ from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
 from aibviz.ui.shared.address import check_link, on_this_page, open_page, read, set_query
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
-from aibviz.ui.shared.frame import Asked
+from aibviz.ui.shared.running_page import Asked
 from aibviz.ui.shared.settings import (
     SEPARATOR,
     Choice,

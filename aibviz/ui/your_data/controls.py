@@ -13,9 +13,9 @@ from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.desks import KEPT_MINUTES
 from aibviz.ui.shared.files import Upload
-from aibviz.ui.shared.frame import Asked
 from aibviz.ui.shared.reading import choose_reading
 from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.running_page import Asked
 from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
 from aibviz.ui.shared.tab import open_desk
 from aibviz.ui.shared.uploads import file_box

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aibviz.ui.shared.frame import Asked, RunningPage
+from aibviz.ui.shared.running_page import Asked, RunningPage
 from aibviz.ui.shared.views import view_setting
 from aibviz.ui.your_data import controls
 from aibviz.ui.your_data.analysis import Analysis

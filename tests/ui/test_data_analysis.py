@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from aibviz.data.tables import ReadOptions
 from aibviz.estimators.baselines import BASELINES
 from aibviz.figures import covariance, spec
 from aibviz.figures import regression as figures
+from aibviz.figures.style import prior_style
 from aibviz.inference.chains import last
 from aibviz.priors import parse_prior
 from aibviz.ui.shared.files import Upload
+from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.sources import EXAMPLES
 from aibviz.ui.your_data.stages import AnalysisRequest
 from aibviz.ui.your_data.views.estimates import estimates_table
@@ -167,23 +170,23 @@ def test_the_table_of_estimates_equals_the_download(result):
 
 
 @pytest.mark.parametrize("warming_up", [True, False])
-def test_a_stopped_run_names_its_partial_and_missing_fits(warming_up, monkeypatch):
-    monkeypatch.setattr("aibviz.ui.shared.snapshots._INTERVAL", 0)
-    monkeypatch.setattr("aibviz.ui.shared.snapshots._REST", 0)
-    priors = tuple(map(parse_prior, ["de", "hs", "sb"]))
-    example = EXAMPLES["tecator-60"]
-    length = {"draws": 300, "warmup": 300, "chains": 2}
-    steps = AnalysisRequest(example, example.model, example.roles, priors, options=length).steps()
-    second = (it for _, it in steps if it and len(it.fits) == 2 and it.fits[1].fit.progress < 1)
-    result = next(it for it in second if it.fits[1].fit.warming_up == warming_up).when_stopped()
-    [note] = result.warnings
-    assert "Not fitted before the run ended: " + ("Horseshoe" if warming_up else "Straw") in note
-    assert ("Horseshoe is unfinished" in note) != warming_up
-    for download in result.downloads:
+def test_a_stopped_run_names_its_partial_and_missing_fits(result, warming_up):
+    priors = tuple(map(parse_prior, ["hs", "sb", "neg"]))
+    request = replace(result.request, priors=priors)
+    fit = request.problem.fit(priors[1], draws=200, warmup=50)
+    partial = figures.Weighed.of(
+        replace(fit, progress=0.5, warming_up=warming_up), prior_style("sb")
+    )
+    stopped = Analysis(request, result.coordinates, fits=(*result.fits, partial)).when_stopped()
+    [note] = stopped.warnings
+    unfinished, _, missing = note.partition("Not fitted")
+    assert priors[1].label in (missing if warming_up else unfinished)
+    assert priors[2].label in missing
+    for download in stopped.downloads:
         assert len(download.content().index.unique("prior")) == (1 if warming_up else 2)
-    last_shown = result.fits[-1]
-    saved = result.summaries().loc[last_shown.fit.prior.spec][["lower", "upper"]][:100]
-    assert pytest.approx(saved.to_numpy()) == last_shown.interval.T
+    shown = stopped.fits[-1]
+    saved = stopped.summaries().loc[shown.fit.prior.spec][["lower", "upper"]][:4]
+    assert shown.interval.transpose() == pytest.approx(saved.to_numpy())
 
 
 def test_baselines_select_on_the_fitted_rows_alone(result):

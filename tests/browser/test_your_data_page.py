@@ -87,10 +87,10 @@ def test_a_run_outlasts_second_thoughts_and_belongs_to_its_file_and_tab(page):
 
 def test_a_long_run_is_stopped_or_its_file_replaced(page):
     page.set_viewport_size({"width": 1024, "height": 768})
-    page.goto("/your_data?data=own")
-    give(page, "wide.csv", wide(150, 600))
+    page.goto("/your_data?data=own&priors=hs;aib;sb;neg;de(rate=1)")
+    give(page, "wide.csv", wide(60, 300))
     press(page, "Run")
-    expect(page.get_by_text("Fitting Horseshoe")).to_be_visible()
+    expect(page.locator(".aib-plot .legendtext", has_text="AIB").first).to_be_visible()
     press(page, "Stop")
     expect(page.get_by_text("Not fitted before the run ended")).to_be_visible()
     expect(page.locator(".aib-plot").first.locator(".xtick text:visible")).to_have_count(20)

@@ -11,6 +11,7 @@ from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.views.intervals import interval_columns, show_intervals
 
 MOST_ROWS = 1000
+MOST_LEVEL_LETTERS = 150  # in all the names under the chart
 
 
 def estimates_table(result: Analysis) -> pd.DataFrame:
@@ -27,7 +28,9 @@ def estimates_table(result: Analysis) -> pd.DataFrame:
 def _draw(result: Analysis) -> None:
     fits = result.fits
     on = result.coordinates
-    show_charts([figures.coefficients(fits, on)], "coefficients", columns=1, height=320)
+    letters = sum(map(len, on.labels(on.largest(fits, figures.MOST_NAMED))))
+    height = 400 if letters > MOST_LEVEL_LETTERS else 310  # slanted names take room from the plot
+    show_charts([figures.coefficients(fits, on)], "coefficients", columns=1, height=height)
     show_charts([figures.shrinkage(fits, on), figures.kappa_boxes(fits)], "shrinkage", height=240)
     if fits[0].fit.mle is None:
         st.caption(_why_no_least_squares(result))

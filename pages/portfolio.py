@@ -1,16 +1,15 @@
 """Portfolio: whether shrinking the weights beats 1/N on the Fama-French portfolios."""
 
-from aibviz.ui.shared.frame import show_frame
 from aibviz.ui.portfolio.controls import SETTINGS, present, show_controls
 from aibviz.ui.portfolio.runs import saved_report
 from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.portfolio.views import DATE, VIEWS
 from aibviz.ui.shared.address import open_page
-from aibviz.ui.shared.frame import RunningPage
+from aibviz.ui.shared.frame import RunningPage, show_frame
 from aibviz.ui.shared.views import view_setting
 
 open_page(__file__, (*SETTINGS, view_setting(VIEWS), DATE))
-RunningPage(
+page = RunningPage(
     "portfolio",
     show_controls,
     VIEWS,
@@ -18,4 +17,5 @@ RunningPage(
     saved=lambda subject: saved_report() if subject == Returns("french").subject else None,
     present=present,
     seconds_between_draws=1.0,
-show_frame())
+)
+show_frame(page)

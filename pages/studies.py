@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from aibviz.ui.shared.frame import show_frame
-from aibviz.ui.shared.frame import RunningPage
+from aibviz.ui.shared.frame import RunningPage, show_frame
 from aibviz.ui.studies.controls import open_form, set_controls, show_controls
 from aibviz.ui.studies.runs import saved_result
 from aibviz.ui.studies.views import VIEWS
 
 form = open_form(__file__)
-RunningPage(
+page = RunningPage(
     "studies",
     partial(show_controls, form),
     VIEWS,
@@ -17,4 +16,5 @@ RunningPage(
     saved=lambda subject: saved_result(*subject),
     set_controls=set_controls,
     seconds_between_draws=0.7,
-show_frame())
+)
+show_frame(page)

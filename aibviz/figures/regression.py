@@ -176,7 +176,7 @@ def submodels(fits: Sequence[Shown]) -> Spec:
         ]
     x_axis = spec.axis("Predictors in the submodel", ends, dtick=1 + largest // 25, zeroline=False)
     y_axis = spec.axis("Cross-validated RMSE")
-    title = "Ringed: the smallest as good as the whole (level line), within its bar"
+    title = "Ringed: the chosen size"
     return spec.figure(title, traces, x_axis, y_axis, showlegend=True, legend={"font": _SMALL})
 
 

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import streamlit as st
+
 from aibviz.ui.shared.running_page import Asked, RunningPage
-from aibviz.ui.shared.views import view_setting
+from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.views import View, view_setting
 from aibviz.ui.your_data import controls
 from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.plan import Plan
@@ -34,6 +37,17 @@ VIEWS = (
 SETTINGS = (*controls.SETTINGS, *selection.SETTINGS, view_setting(VIEWS))
 
 
+def _with_notes(view: View) -> View:
+    """What was done with the rows and columns bears on every view. The table lists it itself."""
+
+    def draw(result: Analysis) -> None:
+        view.draw(result)
+        notes = (*result.request.problem.notes, *result.fits[0].fit.notes)
+        st.caption(literal(" ".join(dict.fromkeys(notes))))
+
+    return view if view is table.TABLE else replace(view, draw=draw)
+
+
 def _with_pending(result: Analysis, asked: Asked) -> Analysis:
     """So that a new reading of the table can be checked before it is run."""
     if isinstance(asked.request, Plan) and not result.answers(asked.request):
@@ -44,7 +58,7 @@ def _with_pending(result: Analysis, asked: Asked) -> Analysis:
 PAGE = RunningPage(
     controls.NAME,
     controls.show_controls,
-    VIEWS,
+    [_with_notes(view) for view in VIEWS],
     "Fit each prior, measure its prediction error, and move τ.",
     present=_with_pending,
     seconds_between_draws=0.5,

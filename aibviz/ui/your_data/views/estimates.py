@@ -5,7 +5,6 @@ import streamlit as st
 
 from aibviz.figures import regression as figures
 from aibviz.ui.shared.charts import show_charts
-from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.views import View
 from aibviz.ui.your_data.analysis import Analysis
 from aibviz.ui.your_data.views.intervals import interval_columns, show_intervals
@@ -42,8 +41,6 @@ def _draw(result: Analysis) -> None:
         )
     else:
         st.caption("In your units. Click a heading to sort.")
-    notes = (*result.request.problem.notes, *fits[0].fit.notes)
-    st.caption(literal(" ".join(dict.fromkeys(notes))))
 
 
 def _why_no_least_squares(result: Analysis) -> str:

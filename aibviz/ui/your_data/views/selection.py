@@ -113,6 +113,7 @@ def _by_submodels(result: Analysis) -> Listings:
     fits = result.settled
     if fits:
         show_charts([figures.submodels(fits)], "submodels", 1, 270)
+        st.caption("That is the smallest as good as the whole model (level line), within its bar.")
     else:
         st.info("Submodels follow when a fit has finished.")
     tables = {shown.name: shown.fit.submodels().iloc[1:] for shown in fits}

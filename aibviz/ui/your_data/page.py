@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from aibviz.ui.shared.running_page import Asked, RunningPage
 from aibviz.ui.shared.results import literal
+from aibviz.ui.shared.running_page import Asked, RunningPage
 from aibviz.ui.shared.views import View, view_setting
 from aibviz.ui.your_data import controls
 from aibviz.ui.your_data.analysis import Analysis

@@ -5,7 +5,8 @@ from aibviz.ui.portfolio.runs import saved_report
 from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.portfolio.views import DATE, VIEWS
 from aibviz.ui.shared.address import open_page
-from aibviz.ui.shared.frame import RunningPage, show_frame
+from aibviz.ui.shared.frame import show_frame
+from aibviz.ui.shared.running_page import RunningPage
 from aibviz.ui.shared.views import view_setting
 
 open_page(__file__, (*SETTINGS, view_setting(VIEWS), DATE))

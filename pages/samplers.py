@@ -3,7 +3,8 @@
 from aibviz.ui.samplers.controls import SETTINGS, show_controls
 from aibviz.ui.samplers.views import VIEWS
 from aibviz.ui.shared.address import open_page
-from aibviz.ui.shared.frame import RunningPage, show_frame
+from aibviz.ui.shared.frame import show_frame
+from aibviz.ui.shared.running_page import RunningPage
 
 open_page(__file__, SETTINGS)
 show_frame(

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from aibviz.ui.shared.frame import RunningPage, show_frame
+from aibviz.ui.shared.frame import show_frame
+from aibviz.ui.shared.running_page import RunningPage
 from aibviz.ui.studies.controls import open_form, set_controls, show_controls
 from aibviz.ui.studies.runs import saved_result
 from aibviz.ui.studies.views import VIEWS

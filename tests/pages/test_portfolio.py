@@ -1,12 +1,14 @@
 import urllib.error
 import urllib.request
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
 from aibviz.backtest import runner
 from aibviz.ui.portfolio import views
-from tests.pages.helpers import button, finish, python_of, text
+from tests.pages.helpers import button, finish, python_of, text, upload
 
 
 @pytest.fixture(autouse=True)
@@ -79,3 +81,19 @@ def test_a_mangled_link_gives_notes(open_page):
     page = open_page("portfolio", start="soon", cost="-4", scaling="x")
     assert len(page.warning) == 3
     assert "saved run" in text(page)
+
+
+def test_the_dates_belong_to_their_file(open_page):
+    def returns(first_year):
+        months = pd.period_range(f"{first_year}-01", periods=150, freq="M", name="month")
+        values = np.random.default_rng(0).normal(0.005, 0.04, (150, 3))
+        return pd.DataFrame(values, months, ["a", "b", "c"]).to_csv().encode()
+
+    def end(page):
+        return next(box for box in page.text_input if box.label == "End")
+
+    page = upload(open_page("portfolio", data="table"), "returns", "old.csv", returns(1980))
+    assert end(end(page).set_value("1991-06").run()).value == "1991-06"
+    upload(page, "returns", "new.csv", returns(2005))
+    assert end(page).value == ""
+    assert not page.error

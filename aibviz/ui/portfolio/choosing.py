@@ -13,7 +13,7 @@ from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.shared.address import read, write
 from aibviz.ui.shared.controls import choose_view, control
 from aibviz.ui.shared.files import Upload
-from aibviz.ui.shared.reading import choose_reading
+from aibviz.ui.shared.reading import choose_format, choose_reading
 from aibviz.ui.shared.results import showing_errors
 from aibviz.ui.shared.settings import SEPARATOR, Choice, Choices, Setting
 from aibviz.ui.shared.uploads import FILE_TYPES, file_box, remembered_widget
@@ -95,6 +95,11 @@ def choose_omitted(returns: Returns) -> frozenset[str]:
     return frozenset(_file_control(upload, setting, st.multiselect, list(_take(setting))))
 
 
+def choose_text(upload: Upload, setting: Setting[str], placeholder: str) -> str:
+    box = partial(st.text_input, setting.label, help=setting.help, placeholder=placeholder)
+    return str(remembered_widget(upload, setting.name, _take(setting), box)).strip()
+
+
 def _own_table() -> Returns:
     upload = file_box("returns", "Excess returns", "A column of months, and one for each asset.")
     if upload is None:
@@ -113,7 +118,7 @@ def _french_files() -> Returns:
     uploads = []
     for label, help in _FRENCH_FILES.items():
         if upload := file_box(label.lower(), label, help, (*FILE_TYPES, "zip")):
-            uploads.append(choose_reading(upload, lambda it: None))
+            uploads.append(choose_format(upload))
     returns = Returns("files", tuple(uploads))
     return _held(returns) if uploads else returns
 

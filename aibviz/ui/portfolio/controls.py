@@ -14,6 +14,7 @@ from aibviz.ui.portfolio.choosing import DATA, PERIOD, UNITS
 from aibviz.ui.portfolio.report import Report
 from aibviz.ui.portfolio.runs import BacktestRequest
 from aibviz.ui.portfolio.setups import Setup
+from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.portfolio.views import show_returns
 from aibviz.ui.shared.address import current_query, mend, on_this_page, read, set_query
 from aibviz.ui.shared.controls import control
@@ -76,10 +77,10 @@ def show_controls() -> Asked:
         left, right = st.columns(2)
         with left:
             window = control(TRAINING)
-            start = _month(START, "the first" if returns.kind == "table" else "1973-08")
+            start = _month(START, returns, "the first" if returns.kind == "table" else "1973-08")
         with right:
             hold = control(HOLDING)
-            end = _month(END, "the last")
+            end = _month(END, returns, "the last")
         omitted = choosing.choose_omitted(returns)
         seed = control(SEED)
     strategies: tuple[Strategy, ...] = (*priors, *rivals, EQUAL)
@@ -116,7 +117,9 @@ def _show_lack(lack: str) -> None:
     st.info(lack)
 
 
-def _month(setting: Month, placeholder: str) -> str:
+def _month(setting: Month, returns: Returns, placeholder: str) -> str:
+    if returns.uploads:
+        return choosing.choose_text(returns.uploads[0], setting, placeholder)
     key = f"setting:{setting.name}"
     value = st.session_state[key] = read(setting)
 

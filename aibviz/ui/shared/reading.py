@@ -33,7 +33,7 @@ def choose_reading(upload: Upload, read: Callable[[Upload], object]) -> Upload:
 
 
 def choose_format(upload: Upload) -> Upload:
-    """`choose_reading` for a file with a fixed layout, which has no row labels or summaries to ask about."""
+    """`choose_reading` for a file with a fixed layout: it has no row labels or summaries."""
     with st.expander("How to read it"):
         _ask_format(upload)
         _ask_codes(upload, ())

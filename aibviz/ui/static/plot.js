@@ -1,11 +1,11 @@
 // Draws one figure spec with Plotly, in the page's theme.
-import { element, load } from "./dom.js";
+import { element, load, styled } from "./dom.js";
 import { savePicture } from "./picture.js";
 import { sketch } from "./sketch.js";
 
 await Promise.all([
   load("script", { src: new URL("plotly.min.js", import.meta.url) }),
-  load("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url) }),
+  styled("style.css"),
 ]);
 
 const SETTLE_MS = 200;

@@ -1,5 +1,8 @@
 // Tells the server which tab this is, and that it is still there.
 import { askDesk, remember, tab } from "./desk.js";
+import { styled } from "./dom.js";
+
+styled("style.css"); // it lays out running pages too, which may have no chart to load it
 
 const CALL_MS = 5000;
 let rerun;

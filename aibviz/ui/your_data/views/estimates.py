@@ -28,9 +28,9 @@ def _draw(result: Analysis) -> None:
     fits = result.fits
     on = result.coordinates
     letters = sum(map(len, on.labels(on.largest(fits, figures.MOST_NAMED))))
-    height = 400 if letters > MOST_LEVEL_LETTERS else 310  # slanted names take room from the plot
+    height = 370 if letters > MOST_LEVEL_LETTERS else 290  # slanted names take room from the plot
     show_charts([figures.coefficients(fits, on)], "coefficients", columns=1, height=height)
-    show_charts([figures.shrinkage(fits, on), figures.kappa_boxes(fits)], "shrinkage", height=240)
+    show_charts([figures.shrinkage(fits, on), figures.kappa_boxes(fits)], "shrinkage", height=225)
     if fits[0].fit.mle is None:
         st.caption(_why_no_least_squares(result))
     table = estimates_table(result)

@@ -16,7 +16,9 @@ def answer(page, code):
 def test_your_data_asks_about_a_code_and_forgets_the_answer_with_the_file(page):
     page.goto("/your_data?data=own&priors=hs&length=quick")
     for code, outcome in (("-200", "Found missing values in 7 rows"), ("none", "Read 60 rows")):
-        page.locator("input[type=file]").first.set_input_files(FAULTS / "sensor-codes.csv")
+        content = (FAULTS / "sensor-codes.csv").read_bytes()
+        file = {"name": f"sensor {code}.csv", "mimeType": "text/csv", "buffer": content}
+        page.locator("input[type=file]").first.set_input_files(file)
         expect(page.get_by_text("may stand for a missing value")).to_be_visible()
         answer(page, code)
         expect(page.get_by_text(outcome)).to_be_attached()
@@ -27,6 +29,6 @@ def test_the_portfolio_page_asks_too(page):
     page.locator("input[type=file]").set_input_files(FAULTS / "returns-code.csv")
     expect(page.get_by_text("may stand for a missing value").first).to_be_visible()
     answer(page, "-99.9")
-    expect(page.get_by_text("Press Run to update.")).to_be_visible()
+    expect(page.get_by_text("may stand for a missing value")).to_have_count(0)
     page.get_by_role("button", name="Run", exact=True).first.click()
     expect(page.get_by_text("Out of sample 2002-01 to 2003-06")).to_be_visible()

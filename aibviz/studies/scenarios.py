@@ -13,9 +13,18 @@ from aibviz.estimators import Estimator
 from aibviz.models.means.declaration import MEANS
 from aibviz.settings import Integer, Number
 from aibviz.studies.methods import Method
+from aibviz.studies.oracle import Oracle
 from aibviz.studies.outcome import LEVELS, Outcome
 from aibviz.studies.reference import OBSERVED_MEANS, Reference
-from aibviz.studies.simulated import MAX_VALUES, PERCENT, SIGNAL, Signals, Simulated, generator
+from aibviz.studies.simulated import (
+    DISTRIBUTION,
+    MAX_VALUES,
+    PERCENT,
+    SIGNAL,
+    Signals,
+    Simulated,
+    generator,
+)
 
 P = Integer("p", "Means, p", 100, "How many means to estimate.", 2, 10_000, True, (10, 10_000))
 REPLICATES = Integer(
@@ -42,6 +51,7 @@ class Dataset(Simulated):
     """Observations `y`, shape (replicates, p), of the means `truth`, shape (p,).
 
     `se` is for `fit_means`: None, unless there is one replicate, which cannot reveal the noise.
+    `oracle(observed)` is the Bayes rule that knows the noise and how the means were drawn.
     """
 
     model = MEANS
@@ -49,6 +59,7 @@ class Dataset(Simulated):
     y: Array
     truth: Array
     se: float | None
+    oracle: Oracle
 
     @property
     def mle(self) -> Array:
@@ -87,7 +98,9 @@ class Scenario(Signals):
 
     model = MEANS
     story = "Each replicate observes every mean with normal noise. The MLE is the observed mean."
-    controls: ClassVar = {it.name: it for it in (SIGNAL, PERCENT, P, REPLICATES, NOISE)}
+    controls: ClassVar = {
+        it.name: it for it in (SIGNAL, PERCENT, P, DISTRIBUTION, REPLICATES, NOISE)
+    }
     rare = (REPLICATES, NOISE)
 
     replicates: int = 2
@@ -110,6 +123,11 @@ class Scenario(Signals):
         """How many means are signals: the nearest whole number, halves rounding up."""
         return math.floor(self.p * self.percent / 100 + 0.5)
 
+    @property
+    def oracle(self) -> Oracle:
+        se = math.sqrt(self.noise_variance / self.replicates)
+        return Oracle(self.distribution, self.signal, self.signals / self.p, se)
+
     def _chance_of_none_chosen(self) -> float:
         return float(self.signals == 0)
 
@@ -120,7 +138,7 @@ class Scenario(Signals):
         is_signal = rng.permutation(self.p) < self.signals
         noise = sigma * rng.standard_normal((self.replicates, self.p))
         truth = np.where(is_signal, self.sizes(rng, self.p), 0.0)
-        return Dataset(truth + noise, truth, sigma if self.replicates == 1 else None)
+        return Dataset(truth + noise, truth, sigma if self.replicates == 1 else None, self.oracle)
 
     def check(self, method: Method) -> None:
         if isinstance(method.rule, Estimator):

@@ -12,7 +12,7 @@ from aibviz import checks
 from aibviz.arrays import Array
 from aibviz.models.declaration import Model, Problem
 from aibviz.priors import Prior
-from aibviz.settings import Number, Setting
+from aibviz.settings import Choice, Number, Setting
 from aibviz.studies.methods import Method
 from aibviz.studies.outcome import Outcome
 from aibviz.studies.reference import Reference
@@ -38,6 +38,13 @@ PERCENT = Number(
     100,
     slider=(0, 100),
     step=1,
+)
+DISTRIBUTION = Choice(
+    "distribution",
+    "Signals",
+    "fixed",
+    "For random signals, the size is their standard deviation.",
+    DISTRIBUTIONS,
 )
 
 ValueOf = Callable[[Setting[Any]], Any]

@@ -100,7 +100,7 @@ def test_the_last_bit_and_the_order_of_the_data_change_only_last_digits(name):
         data = scenario.simulate(rng)
         order = rng.permutation(scenario.p)
         nudged = np.nextafter(data.y, rng.choice([-np.inf, np.inf], data.y.shape))
-        other = Dataset(nudged[:, order], data.truth[order], data.se)
+        other = Dataset(nudged[:, order], data.truth[order], data.se, data.oracle)
         with one_blas_thread():
             first, second = data.outcome(method, 0), other.outcome(method, 0)
         assert_allclose(second.estimate, first.estimate[order], rtol=0, atol=1e-9)

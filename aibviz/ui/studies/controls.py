@@ -13,7 +13,7 @@ from aibviz.priors import CATALOGUE
 from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
-from aibviz.studies.simulated import DISTRIBUTIONS, PERCENT, SIGNAL
+from aibviz.studies.simulated import DISTRIBUTION, PERCENT, SIGNAL
 from aibviz.ui.shared.address import check_link, on_this_page, open_page, read, set_query
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
@@ -213,8 +213,7 @@ def _design(fields: dict[str, Any]) -> tuple[Setting[Any], ...]:
         "p": ("Dimension, p", "How many values to estimate. A larger p can be far slower."),
         "n": ("Observations, n", "The rows of each data set."),
     }
-    hint = "For random signals, the size is their standard deviation."
-    others = (Choice("distribution", "Signals", "fixed", hint, DISTRIBUTIONS), REPLICATES, NOISE)
+    others = (DISTRIBUTION, REPLICATES, NOISE)
     return (
         *(
             Integer(key, label, fields[key], text, 2, MOST_GROWTH * fields[key])

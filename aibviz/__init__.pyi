@@ -3,9 +3,11 @@ from . import backtest as backtest
 from .data.download import download_french as download_french
 from .data.french import load_french as load_french
 from .data.returns import load_returns as load_returns
+from .errors import OutOfReach as OutOfReach
 from .inference.fit import Fit as Fit
 from .models.catalogue import get_model as get_model
 from .models.means import fit_means as fit_means
+from .models.means import integrate_means as integrate_means
 from .models.multivariate import fit_multivariate as fit_multivariate
 from .models.portfolio import fit_portfolio as fit_portfolio
 from .models.regression import fit_regression as fit_regression

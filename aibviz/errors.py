@@ -1,7 +1,14 @@
-"""Say where a fault in the user's input lies."""
+"""Errors that callers tell apart, and where a fault in the user's input lies."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+class OutOfReach(ValueError):  # noqa: N818
+    """Quadrature cannot hold this posterior, though the sampler can."""
+
+    def __str__(self) -> str:
+        return f"quadrature cannot be used, since {super().__str__()}; use fit_means"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What one method made of one data set, and the row of a study's table that records it."""
 
 import math
+import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
@@ -11,6 +12,7 @@ from aibviz.arrays import Array
 
 if TYPE_CHECKING:
     from aibviz.inference.fit import Fit
+    from aibviz.inference.quadrature.posterior import Integrated
 
 _SHORT_R_HAT = 1.1
 LEVELS = np.array([0.025, 0.975])
@@ -31,6 +33,20 @@ class Outcome:
     @classmethod
     def of(cls, fit: "Fit", truth: Array) -> Self:
         return cls._summarise(fit, fit.sample(1000), truth, "" if fit.converged else fit.verdict)
+
+    @classmethod
+    def of_quadrature(
+        cls, posterior: "Integrated", observed: Array, truth: Array, rng: np.random.Generator
+    ) -> Self:
+        summaries = hyper_summaries(posterior.hyper, posterior.weights, posterior.prior.learned)
+        sigmas, masses = posterior.sigma
+        summaries |= hyper_summaries({"sigma": sigmas}, masses)
+        summaries["tau"] = float(posterior.tau_quantiles(0.5))
+        # The median of lambda rises with the estimate's size, so one size stands for each group.
+        masks = groups(truth)
+        sizes = [statistics.median(np.abs(observed[mask]).tolist()) for mask in masks.values()]
+        summaries |= zip(masks, posterior.median_log_lambda(sizes, rng).tolist(), strict=True)
+        return cls(posterior.mean, posterior.interval(), summaries)
 
     @classmethod
     def of_short_run(cls, fit_with: Callable[..., "Fit"], truth: Array) -> Self:

@@ -5,16 +5,15 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from aibviz import Scenario, fit_means
+from aibviz import OutOfReach, Scenario, fit_means, integrate_means
 from aibviz.models.means import means_model
-from aibviz.studies.integration import integrate
 from aibviz.studies.methods import parse_method
 from aibviz.studies.outcome import LEVELS, Outcome
 
 
 def by_quadrature(data, method):
-    _, model, _, unit = means_model(data.y, method.rule, data.se, tau=method.tau)
-    return integrate(model, unit, data.truth, np.random.default_rng(0))
+    posterior = integrate_means(data.y, method.rule, se=data.se, tau=method.tau)
+    return Outcome.of_quadrature(posterior, data.mle, data.truth, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("name", ["aib", "aib_tau1", "hs", "de", "spike-slab(weight=0.2)"])
@@ -44,7 +43,8 @@ def test_quadrature_agrees_with_the_sampler(scenario, name):
 
 def test_a_mode_beyond_the_grid_is_left_to_the_sampler_which_finds_it():
     data, method = Scenario(10, 50).simulate(0), parse_method("spike-slab(weight=0.001)")
-    assert by_quadrature(data, method) is None
+    with pytest.raises(OutOfReach, match="beyond its grid"):
+        by_quadrature(data, method)
 
     log_tau, log_sigma = np.arange(-10, 4, 0.1)[:, None], np.arange(0, 2.5, 0.02)
     z = (data.mle * 2**0.5) / np.exp(log_sigma[:, None])

@@ -60,8 +60,6 @@ def _means(
     run = Run(draws, chains, seed, warmup, threads)
     prior = as_prior(prior)
     checks.one_of("sampler", sampler, ["auto", *SAMPLERS])
-    if se is None and isinstance(y, pd.DataFrame):
-        _require_replicates(y)
     means, model, centre, unit = means_model(y, prior, se, target, tau, tau_scale)
     names = column_names(y, len(means))
     if sampler in SAMPLERS:
@@ -107,6 +105,8 @@ def means_model(
     tau_scale: float | None = None,
 ) -> tuple[Array, MeansModel, float, float]:
     """The observed means, the model in standard units, and the centre and unit of those."""
+    if se is None and isinstance(y, pd.DataFrame):
+        _require_replicates(y)
     prior.require_proper()
     values = np.atleast_2d(checks.finite_array("y", y))
     if values.ndim > 2 or not values.size or np.ndim(y) == 0:

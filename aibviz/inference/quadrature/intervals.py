@@ -15,8 +15,8 @@ from aibviz.priors import Prior
 from aibviz.priors.quadrature import Grid
 from aibviz.samplers.kernels.interpolation import KNEE
 from aibviz.samplers.kernels.jit import kernel
-from aibviz.studies.outcome import LEVELS
 
+LEVELS = np.array([0.025, 0.975])
 _VANISHED = -14.0  # below this w, a variance is as good as zero
 _LIGHT_TAIL_STEP = 0.15  # under light tails, a large observation makes a narrow peak in w
 _SHARES = 32_000  # the posterior of the hyperparameters is rounded to this many equal shares

@@ -1,0 +1,1 @@
+"""A normal-means posterior summed on a grid of its hyperparameters, in milliseconds."""

@@ -1,0 +1,145 @@
+"""What a normal-means posterior on a grid answers."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from scipy import special
+
+from aibviz import checks
+from aibviz.arrays import Array, normalise, softplus
+from aibviz.errors import OutOfReach
+from aibviz.inference.quadrature.intervals import theta_intervals
+from aibviz.inference.quadrature.summing import Sum
+from aibviz.priors import Prior
+from aibviz.samplers.kernels.interpolation import slopes
+from aibviz.samplers.means.conditionals import shared_nodes
+from aibviz.samplers.means.marginals import Axis
+from aibviz.samplers.means.model import MeansModel
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Integrated:
+    """The posterior that `fit_means` samples, without Monte Carlo error. It is in the data's units.
+
+    Each summary is computed when it is first asked for.
+    """
+
+    model: MeansModel
+    unit: float
+    summed: Sum
+
+    @property
+    def prior(self) -> Prior:
+        return self.model.prior
+
+    @cached_property
+    def mean(self) -> Array:
+        """The posterior mean of each theta, (p,)."""
+        return self._mean_at(self.model.x)
+
+    def mean_at(self, observed: ArrayLike) -> Array:
+        """The curve through the posterior means, at values no farther out than the data."""
+        x = checks.finite_array("observed", observed) / self.unit
+        if np.abs(x).max(initial=0) > (1 + 1e-9) * np.abs(self.model.x).max():
+            raise ValueError("observed must lie no farther from zero than the data do")
+        return self._mean_at(x.ravel()).reshape(x.shape)
+
+    def _mean_at(self, x: Array) -> Array:
+        """Tweedie's formula is linear in the log marginal, so that is averaged first."""
+        c = self.model.c[0]
+        sigmas = np.exp(self.summed.sigmas.logs)
+        scores = np.abs(x / c) / sigmas[:, None]
+        pull = sigmas @ slopes(self._averaged_table, self.summed.z.spacing, scores)
+        return np.asarray(self.unit * (x + c * np.sign(x) * pull))
+
+    @cached_property
+    def _averaged_table(self) -> Array:
+        summed = self.summed
+        return summed.weights @ summed.grid.table[summed.rows, : summed.z.size]
+
+    def interval(self) -> Array:
+        """The ends of each theta's equal-tailed 95% interval, (2, p)."""
+        summed = self.summed
+        variances = summed.grid.variances
+        ends = theta_intervals(variances, summed.rows, summed.weights, self._errors, self.model.x)
+        if ends is None:
+            raise OutOfReach("an estimate lies too far out for its intervals")
+        return self.unit * ends
+
+    @property
+    def _errors(self) -> Array:
+        return np.asarray(self.model.c[0] * np.exp(self.summed.sigmas.logs))
+
+    @cached_property
+    def hyper(self) -> dict[str, Array]:
+        """Tau and what the prior learns, at nodes whose posterior masses are `weights`."""
+        points = self.summed.nodes.points
+        tau = np.full(len(points), self.model.tau) if self.model.tau else np.exp(points[:, 0])
+        return {"tau": tau} | self.prior.hyperprior.values(points[:, 1:])
+
+    @property
+    def weights(self) -> Array:
+        return self.summed.nodes.weights
+
+    @property
+    def sigma(self) -> tuple[Array, Array]:
+        """Nodes in sigma, and their posterior masses."""
+        return self.unit * np.exp(self.summed.sigmas.logs), self.summed.weights.sum(axis=1)
+
+    @property
+    def log_evidence(self) -> float:
+        """The log marginal likelihood, less a constant that depends on the data alone."""
+        return self.summed.nodes.log_total
+
+    def tau_quantiles(self, levels: ArrayLike) -> Array:
+        shares = checks.finite_array("levels", levels)
+        if ((shares < 0) | (shares > 1)).any():
+            raise ValueError("levels must lie from 0 to 1")
+        if self.model.tau is not None:
+            return np.full(shares.shape, self.model.tau)
+        nodes = self.summed.nodes
+        log_taus = nodes.points[:, 0]
+        lowest = log_taus.min()
+        cells = np.rint((log_taus - lowest) / nodes.tau_step).astype(np.intp)
+        below = np.append(0, np.bincount(cells, nodes.weights).cumsum())
+        places = np.interp(shares, below, np.arange(len(below)) - 0.5)
+        return np.asarray(np.exp(lowest + nodes.tau_step * places))
+
+    def median_log_lambda(self, observed: ArrayLike, rng: Generator | None = None) -> Array:
+        """The posterior median of log lambda for a mean observed at each of these values.
+
+        It averages over a few dozen nodes at even steps of posterior mass, so it is rougher than
+        the other summaries. They are taken in the grid's own order, since a sort would leave ties
+        to the processor.
+        """
+        sizes = np.abs(checks.finite_array("observed", observed)) / self.unit
+        rng = rng or np.random.default_rng(0)
+        prior = self.prior
+        summed = self.summed
+        count = 64 if prior.learned else 20
+        levels = (np.arange(count) + 0.5) / count
+        chosen = self.weights.cumsum().searchsorted(levels)
+        within = summed.given[:, summed.nodes.nearest[chosen]].cumsum(axis=0)
+        se = self._errors[(within[:-1] < rng.permutation(levels)).sum(axis=0)]
+        points = summed.nodes.points[chosen]
+        s = 2 * (points[:, 0] - math.log(self.model.c[0]))
+        largest = max(np.abs(self.model.x).max(), sizes.max(initial=0)) / se.min()
+        w, masses = shared_nodes(rng, prior, s, points[:, 1:], largest, prior.step)
+
+        base = masses - softplus(w) / 2
+        kappa = special.expit(-w)
+        log_lambdas = (w - s[:, None]).ravel()
+        order = log_lambdas.argsort()  # its ties are equal answers
+        medians = np.empty(sizes.shape)
+        for place, size in np.ndenumerate(sizes):
+            half_square = (size / se[:, None]) ** 2 / 2
+            below = normalise(base - kappa * half_square)[0].ravel()[order].cumsum()
+            medians[place] = log_lambdas[order[below.searchsorted(count / 2)]]
+        return medians
+
+    def __repr__(self) -> str:
+        return f"{self.prior.label}: the posterior of {len(self.model.x):,} means, by quadrature."

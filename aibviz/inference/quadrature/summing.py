@@ -1,0 +1,63 @@
+"""Sum a normal-means posterior on its grid, or refuse if the grid does not hold it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aibviz.arrays import Array, Indices
+from aibviz.errors import OutOfReach
+from aibviz.inference.quadrature.grids import Grid, Sigmas, grid_for, needs_refining, sigmas_for
+from aibviz.inference.quadrature.refining import Box, Nodes, unrefined
+from aibviz.samplers.kernels.interpolation import table_weights
+from aibviz.samplers.means.marginals import Axis
+from aibviz.samplers.means.model import MeansModel
+
+_MOST_ON_EDGE = 2e-3  # posterior mass
+_DEPTH = 13.0  # of the points that matter, below the highest
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    grid: Grid
+    rows: Indices  # (H,): those of the grid that are in use
+    z: Axis  # as much of the grid's as the data reach
+    sigmas: Sigmas
+    given: Array  # (sigmas, H): the posterior of sigma at each of those rows
+    nodes: Nodes
+
+    @property
+    def weights(self) -> Array:
+        """(sigmas, H)."""
+        return np.asarray(self.given * self.nodes.of_rows)
+
+
+def sum_posterior(model: MeansModel) -> Sum:
+    sigmas = sigmas_for(model)
+    scores = np.abs(model.z) * np.exp(-sigmas.logs[:, None])
+    grid = grid_for(model, scores.max())
+    z = Axis.reaching(scores.max(), 0)
+    counts = table_weights(scores, z.spacing, z.size)
+    of_sigma = sigmas.log_heights[:, None]
+
+    # A first look, at few sigmas, finds the part of the grid that matters. An adaptive prior
+    # takes large signals in its stride, so its large grid needs no watch for a second mode.
+    few = slice(2, 12, 3) if model.prior.learned and model.degrees else slice(None)
+    first = counts[few] @ grid.table[:, : z.size].T + of_sigma[few]
+    best = first.max(axis=0) + grid.log_prior
+    rows = np.flatnonzero(best > best.max() - _DEPTH)
+    box = Box.around(grid, rows, len(model.x)) if needs_refining(model) else None
+    if box:
+        rows = box.rows
+
+    heights = counts @ grid.table[rows, : z.size].T + of_sigma
+    tops = heights.max(axis=0)
+    given = np.exp(np.maximum(heights - tops, -40))  # lower ones would be slow, and add nothing
+    totals = given.sum(axis=0)
+    given /= totals
+    of_rows = tops + np.log(totals) + grid.log_prior[rows]
+    nodes = box.refined(of_rows) if box else unrefined(grid, rows, of_rows)
+
+    against = grid.on_edge[rows] + sigmas.suspect @ given
+    if nodes.weights @ against[nodes.nearest] > _MOST_ON_EDGE:
+        raise OutOfReach("the posterior reaches beyond its grid")
+    return Sum(grid, rows, z, sigmas, given, nodes)

@@ -1,14 +1,16 @@
 """Scenarios for the normal-means problem, and the nine of Cao (2014), section 2.4."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
 
-from aibviz import checks, models, studies
+from aibviz import checks, models
 from aibviz.arrays import Array
+from aibviz.errors import OutOfReach
 from aibviz.estimators import Estimator
 from aibviz.models.means.declaration import MEANS
 from aibviz.settings import Integer, Number
@@ -84,10 +86,12 @@ class Dataset(Simulated):
             margins = special.stdtrit(degrees or math.inf, LEVELS)
             return Outcome(estimate, estimate + se * margins[:, None])
 
-        _, model, _, unit = models.means.means_model(self.y, method.rule, self.se, tau=method.tau)
-        rng = np.random.default_rng(seed)
-        if outcome := studies.integration.integrate(model, unit, self.truth, rng):
-            return outcome
+        with suppress(OutOfReach):
+            posterior = models.means.integrate_means(
+                self.y, method.rule, se=self.se, tau=method.tau
+            )
+            rng = np.random.default_rng(seed)
+            return Outcome.of_quadrature(posterior, self.mle, self.truth, rng)
         fit = self.problem.fit(method.rule, tau=method.tau, seed=seed, threads=1)
         return Outcome.of(fit, self.truth)
 

@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from aibviz import OutOfReach, Scenario, fit_means, integrate_means
-from aibviz.models.means import means_model
+from aibviz import Scenario, fit_means, integrate_means
 from aibviz.studies.methods import parse_method
 from aibviz.studies.outcome import LEVELS, Outcome
 
@@ -41,10 +40,8 @@ def test_quadrature_agrees_with_the_sampler(scenario, name):
     assert_allclose(ours.summaries[key], sampled.summaries[key], rtol=0.15, atol=0.15)
 
 
-def test_a_mode_beyond_the_grid_is_left_to_the_sampler_which_finds_it():
+def test_a_mode_at_a_large_sigma_is_found_by_both_methods():
     data, method = Scenario(10, 50).simulate(0), parse_method("spike-slab(weight=0.001)")
-    with pytest.raises(OutOfReach, match="beyond its grid"):
-        by_quadrature(data, method)
 
     log_tau, log_sigma = np.arange(-10, 4, 0.1)[:, None], np.arange(0, 2.5, 0.02)
     z = (data.mle * 2**0.5) / np.exp(log_sigma[:, None])
@@ -53,4 +50,6 @@ def test_a_mode_beyond_the_grid_is_left_to_the_sampler_which_finds_it():
     weights = special.softmax(heights + log_tau - np.logaddexp(0, 2 * log_tau))
     exact = weights.sum(axis=0) @ np.exp(log_sigma)
     assert exact > 4
+    sampled = fit_means(data.y, method.rule).draws["sigma"].mean()
+    assert sampled == pytest.approx(exact, rel=0.005)
     assert data.outcome(method, 0).summaries["sigma"] == pytest.approx(exact, rel=0.005)

@@ -114,16 +114,24 @@ class Sigmas:
     suspect: Array  # the factor by which mass on each node counts against the grid
 
 
-def sigmas_for(model: MeansModel) -> Sigmas:
-    """A few sparse nodes watch for a second mode, in which a large sigma explains signals away."""
+def sigmas_for(model: MeansModel, everywhere: bool) -> Sigmas:
+    """Nodes near the replicates' own estimate, or else `everywhere` that sigma could be.
+
+    In the first case a few sparse ones watch for a large sigma that explains the signals away.
+    """
     if not model.degrees:
         return Sigmas(np.zeros(1), np.zeros(1), np.zeros(1))
     count = model.degrees + len(model.x)
     sd = (2 * model.degrees) ** -0.5
     step = 1.3 * (2 * count) ** -0.5
-    even = np.arange(-5 * sd, 7 * sd, step)
     largest = math.log((model.degrees + model.z @ model.z) / count) / 2
-    sparse = np.arange(even[-1] + 3 * step, largest + 3 * step, 3 * step)
+    if everywhere:
+        smallest = math.log(model.degrees / count) / 2
+        even = np.arange(smallest - 5 * sd, largest + 7 * sd, step)
+        sparse = np.empty(0)
+    else:
+        even = np.arange(-5 * sd, 7 * sd, step)
+        sparse = np.arange(even[-1] + 3 * step, largest + 3 * step, 3 * step)
     logs = np.concatenate([even, sparse])
     log_heights = math.log(step) - count * logs - model.degrees * np.expm1(-2 * logs) / 2
     suspect = np.concatenate([[1], np.zeros(len(even) - 2), [1], np.full(len(sparse), 20)])

@@ -17,7 +17,6 @@ from aibviz.inference.quadrature.summing import Sum
 from aibviz.priors import Prior
 from aibviz.samplers.kernels.interpolation import slopes
 from aibviz.samplers.means.conditionals import shared_nodes
-from aibviz.samplers.means.marginals import Axis
 from aibviz.samplers.means.model import MeansModel
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from aibviz.arrays import Array, Indices
-from aibviz.inference.quadrature.grids import RESOLVED_MEANS, Grid, lattice
+from aibviz.inference.quadrature.grids import RESOLVED_MEANS, Grid
 
 _DEGREE = 5
 _MARGIN = 3  # coarse points around those that matter
@@ -34,7 +34,9 @@ class Nodes:
 def unrefined(grid: Grid, rows: Indices, heights: Array) -> Nodes:
     log_total = float(scipy.special.logsumexp(heights))
     weights = np.exp(heights - log_total)
-    return Nodes(grid.points[rows], weights, np.arange(len(rows)), weights, log_total, grid.tau_step)
+    return Nodes(
+        grid.points[rows], weights, np.arange(len(rows)), weights, log_total, grid.tau_step
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,9 +30,23 @@ class Sum:
         """(sigmas, H)."""
         return np.asarray(self.given * self.nodes.of_rows)
 
+    def average(self, of_rows: Array) -> float:
+        """Roughly, the posterior mean of something that is known at each row."""
+        return float(self.nodes.weights @ of_rows[self.nodes.nearest])
+
 
 def sum_posterior(model: MeansModel) -> Sum:
-    sigmas = sigmas_for(model)
+    summed = _sum(model, everywhere=False)
+    if summed.average(summed.sigmas.suspect @ summed.given) > _MOST_ON_EDGE / 2:
+        summed = _sum(model, everywhere=True)
+    against = summed.grid.on_edge[summed.rows] + summed.sigmas.suspect @ summed.given
+    if summed.average(against) > _MOST_ON_EDGE:
+        raise OutOfReach("the posterior reaches beyond its grid")
+    return summed
+
+
+def _sum(model: MeansModel, everywhere: bool) -> Sum:
+    sigmas = sigmas_for(model, everywhere)
     scores = np.abs(model.z) * np.exp(-sigmas.logs[:, None])
     grid = grid_for(model, scores.max())
     z = Axis.reaching(scores.max(), 0)
@@ -41,7 +55,9 @@ def sum_posterior(model: MeansModel) -> Sum:
 
     # A first look, at few sigmas, finds the part of the grid that matters. An adaptive prior
     # takes large signals in its stride, so its large grid needs no watch for a second mode.
-    few = slice(2, 12, 3) if model.prior.learned and model.degrees else slice(None)
+    few = slice(None)
+    if model.prior.learned and model.degrees:
+        few = slice(2, None if everywhere else 12, 3)
     first = counts[few] @ grid.table[:, : z.size].T + of_sigma[few]
     best = first.max(axis=0) + grid.log_prior
     rows = np.flatnonzero(best > best.max() - _DEPTH)
@@ -56,8 +72,4 @@ def sum_posterior(model: MeansModel) -> Sum:
     given /= totals
     of_rows = tops + np.log(totals) + grid.log_prior[rows]
     nodes = box.refined(of_rows) if box else unrefined(grid, rows, of_rows)
-
-    against = grid.on_edge[rows] + sigmas.suspect @ given
-    if nodes.weights @ against[nodes.nearest] > _MOST_ON_EDGE:
-        raise OutOfReach("the posterior reaches beyond its grid")
     return Sum(grid, rows, z, sigmas, given, nodes)

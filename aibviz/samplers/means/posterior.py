@@ -36,7 +36,7 @@ class MeansPosterior:
     centre: float = 0.0  # the data are reduced most accurately for targets near this
 
     @cached_property
-    def _groups(self) -> list[_Group]:
+    def groups(self) -> list[_Group]:
         """The data as a few hundred weighted points, however large p is."""
         model = self.model
         fineness = 2.0**-self.level
@@ -84,7 +84,7 @@ class MeansPosterior:
         # Neighbours that differ only in sigma or the target, as on a grid, share a table's row.
         new = np.diff(np.column_stack([log_tau, shapes]), axis=0, prepend=np.nan).any(axis=1)
         rows = new.cumsum() - 1
-        for c, z, counts in self._groups:
+        for c, z, counts in self.groups:
             shifts = (target - self.centre) / c
             axis = Axis.reaching(((np.abs(z).max() + np.abs(shifts)) * scales).max(), self.level)
             tables = log_marginals(model.prior, axis, 2 * (log_tau[new] - math.log(c)), shapes[new])

@@ -73,7 +73,7 @@ def prior_board(texts: Mapping[str, str]) -> Frame:
         sliders=sliders,
         about=f"{view.title}; {selection.prior.title}; {in_words(sliders)}",
         side_charts=[map_chart(selection.priors)],
-        handle=_handle(selection.prior),
+        handles=[_handle(selection.prior)],
         legend=_legend(selection),
         charts=charts,
         tall=len(charts) <= 2,

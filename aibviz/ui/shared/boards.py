@@ -59,15 +59,16 @@ class LegendEntry(TypedDict):
 
 
 class Handle(TypedDict):
-    """A point on the side chart whose `layout.meta.id` is `chart`.
+    """A point on the chart whose `layout.meta.id` is `chart`. Both its axes must have a range.
 
-    Moving it patches both sliders' names, along with `patch`. They are scaled as the axes are.
+    A coordinate is a slider, or a number if the point does not move that way. Moving the point
+    patches the sliders' names, along with `patch`. They are scaled as the axes are.
     """
 
     chart: str
     help: str
-    x: Slider
-    y: Slider
+    x: Slider | float
+    y: Slider | float
     patch: Mapping[str, str]
 
 
@@ -88,7 +89,7 @@ class Frame(TypedDict):
     about: str  # the settings in words, for a saved picture
     views: NotRequired[Sequence[Button]]
     actions: NotRequired[Sequence[Button]]  # below the readout
-    handle: NotRequired[Handle]
+    handles: NotRequired[Sequence[Handle]]
     tall: NotRequired[bool]  # one row of charts takes the room of two
 
 

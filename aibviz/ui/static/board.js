@@ -1,6 +1,6 @@
 // The component behind `show_board`: draws frames, and fetches the next one during a drag.
 import { element, reconcile, setText } from "./dom.js";
-import { drawHandle } from "./handle.js";
+import { drawHandles } from "./handle.js";
 import { drawButtons, drawSliders } from "./inputs.js";
 import { createChart, drawChart } from "./plot.js";
 import { drawTable } from "./table.js";
@@ -151,7 +151,7 @@ class Board {
     drawTable(this.part("table"), frame.table);
     reconcile(this.part("grid"), frame.charts, createChart, drawChart);
     reconcile(this.part("side"), frame.side_charts, createChart, drawChart);
-    if (frame.handle) drawHandle(this.part("side"), frame, this);
+    drawHandles(this.root, frame, this);
   }
 
   part(name) {

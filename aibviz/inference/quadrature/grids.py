@@ -6,6 +6,7 @@ The log marginals on a lattice do not depend on the data, so one table serves ev
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from aibviz.samplers.means.model import MeansModel
 MOST_MEANS = 2000  # beyond this the tables need the sampler's check on their resolution
 RESOLVED_MEANS = 150  # a prior's declared lattice resolves the posterior of this many
 _LOG_TAUS = (-12, 8)
+_FAR_LOG_TAUS = (-60, 24)  # a fixed prior with a very heavy tail needs these
 _LEAST_LOG_PRIOR = -18.0  # below its peak
 _FARTHEST_FOR_LIGHT_TAILS = 40.0  # standard errors
 
@@ -40,7 +42,14 @@ class Grid:
         return variance_prior(self.prior, self.s, self.points[:, 1:], self.z.z[-1])
 
 
-def grid_for(model: MeansModel, largest: float) -> Grid:
+class _Taus(NamedTuple):
+    fixed: float | None
+    scale: float  # of its prior
+    span: tuple[int, int]  # of its logarithm
+    step: float
+
+
+def grid_for(model: MeansModel, largest: float, everywhere: bool) -> Grid:
     """The grid for a model whose estimates reach this many standard errors."""
     _require_reach(model, largest)
     prior = model.prior
@@ -50,9 +59,11 @@ def grid_for(model: MeansModel, largest: float) -> Grid:
     step = 0.3 if prior.learned else 0.06 / 2**halvings
     z = Axis(0, 96 * math.ceil(Axis.reaching(largest, 0).size / 96))
     c = float(model.c[0])
-    if model.tau is not None and not prior.learned:  # one row, too cheap to push out the others
-        return _grid.__wrapped__(prior, model.tau, model.tau_scale, c, step, z, False)
-    return _grid(prior, model.tau, model.tau_scale, c, step, z, needs_refining(model))
+    far = everywhere and not prior.learned
+    taus = _Taus(model.tau, model.tau_scale, _FAR_LOG_TAUS if far else _LOG_TAUS, step)
+    # A fixed prior's table is cheap, and a drag through many must not push out the dear ones.
+    build = _dear_grid if prior.learned and model.tau is None else _cheap_grid
+    return build(prior, taus, c, z, far or needs_refining(model))
 
 
 def needs_refining(model: MeansModel) -> bool:
@@ -76,12 +87,10 @@ def _require_reach(model: MeansModel, largest: float) -> None:
         raise OutOfReach(f"the estimates lie too far out for the light tails of {prior.label}")
 
 
-@lru_cache(maxsize=32)
-def _grid(
-    prior: Prior, tau: float | None, tau_scale: float, c: float, step: float, z: Axis, whole: bool
-) -> Grid:
+def _grid(prior: Prior, taus: _Taus, c: float, z: Axis, whole: bool) -> Grid:
     """Unless it must be `whole`, the lattice loses the corners that the prior rules out."""
-    axes = [np.arange(*_LOG_TAUS, step) if tau is None else np.log([tau])]
+    tau = taus.fixed
+    axes = [np.arange(*taus.span, taus.step) if tau is None else np.log([tau])]
     axes += prior.shape_lattice(learns_tau=tau is None) or []
     points = lattice(axes)
     margins = np.minimum(points - points.min(axis=0), points.max(axis=0) - points)
@@ -90,7 +99,7 @@ def _grid(
     log_prior = prior.hyperprior.logpdf(points[:, 1:])
     log_prior += sum(math.log(axis[1] - axis[0]) for axis in axes if len(axis) > 1)
     if tau is None:
-        log_prior += prior.tau_prior(tau_scale).logpdf(points[:, 0])
+        log_prior += prior.tau_prior(taus.scale).logpdf(points[:, 0])
     if not whole:
         depth = log_prior - log_prior.max()
         kept = depth > _LEAST_LOG_PRIOR
@@ -99,7 +108,11 @@ def _grid(
         log_prior = log_prior[kept]
     s = 2 * (points[:, 0] - math.log(c))
     table = log_marginals(prior, z, s, points[:, 1:])
-    return Grid(prior, axes, points, log_prior, on_edge, s, z, table, step)
+    return Grid(prior, axes, points, log_prior, on_edge, s, z, table, taus.step)
+
+
+_dear_grid = lru_cache(maxsize=8)(_grid)
+_cheap_grid = lru_cache(maxsize=48)(_grid)
 
 
 def lattice(axes: list[Array]) -> Array:

@@ -12,12 +12,15 @@ from scipy import special
 from aibviz import checks
 from aibviz.arrays import Array, normalise, softplus
 from aibviz.errors import OutOfReach
-from aibviz.inference.quadrature.intervals import theta_intervals
+from aibviz.inference.quadrature.grids import needs_refining
+from aibviz.inference.quadrature.intervals import theta_intervals, variance_prior
 from aibviz.inference.quadrature.summing import Sum
 from aibviz.priors import Prior
 from aibviz.samplers.kernels.interpolation import slopes
 from aibviz.samplers.means.conditionals import shared_nodes
 from aibviz.samplers.means.model import MeansModel
+
+_FOR_INTERVALS = 500  # nodes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,11 +66,29 @@ class Integrated:
     def interval(self) -> Array:
         """The ends of each theta's equal-tailed 95% interval, (2, p)."""
         summed = self.summed
-        variances = summed.grid.variances
-        ends = theta_intervals(variances, summed.rows, summed.weights, self._errors, self.model.x)
+        if needs_refining(self.model):  # quantiles cannot be made from rows of negative weight
+            s, shapes, given = self._at_even_steps(_FOR_INTERVALS)
+            variances = variance_prior(self.prior, s, shapes, summed.z.z[-1])
+            rows = np.arange(_FOR_INTERVALS)
+            weights = given / _FOR_INTERVALS
+        else:
+            variances = summed.grid.variances
+            rows = summed.rows
+            weights = summed.weights
+        ends = theta_intervals(variances, rows, weights, self._errors, self.model.x)
         if ends is None:
             raise OutOfReach("an estimate lies too far out for its intervals")
         return self.unit * ends
+
+    def _at_even_steps(self, count: int) -> tuple[Array, Array, Array]:
+        """Nodes at even steps of posterior mass: their s, shapes, and posteriors of sigma.
+
+        They are taken in the grid's own order, since a sort would leave ties to the processor.
+        """
+        nodes = self.summed.nodes
+        chosen = nodes.weights.cumsum().searchsorted((np.arange(count) + 0.5) / count)
+        s = 2 * (nodes.points[chosen, 0] - math.log(self.model.c[0]))
+        return s, nodes.points[chosen, 1:], self.summed.given[:, nodes.nearest[chosen]]
 
     @property
     def _errors(self) -> Array:
@@ -111,23 +132,18 @@ class Integrated:
     def median_log_lambda(self, observed: ArrayLike, rng: Generator | None = None) -> Array:
         """The posterior median of log lambda for a mean observed at each of these values.
 
-        It averages over a few dozen nodes at even steps of posterior mass, so it is rougher than
-        the other summaries. They are taken in the grid's own order, since a sort would leave ties
-        to the processor.
+        It averages over a few dozen nodes, so it is rougher than the other summaries.
         """
         sizes = np.abs(checks.finite_array("observed", observed)) / self.unit
         rng = rng or np.random.default_rng(0)
         prior = self.prior
-        summed = self.summed
         count = 64 if prior.learned else 20
         levels = (np.arange(count) + 0.5) / count
-        chosen = self.weights.cumsum().searchsorted(levels)
-        within = summed.given[:, summed.nodes.nearest[chosen]].cumsum(axis=0)
+        s, shapes, given = self._at_even_steps(count)
+        within = given.cumsum(axis=0)
         se = self._errors[(within[:-1] < rng.permutation(levels)).sum(axis=0)]
-        points = summed.nodes.points[chosen]
-        s = 2 * (points[:, 0] - math.log(self.model.c[0]))
         largest = max(np.abs(self.model.x).max(), sizes.max(initial=0)) / se.min()
-        w, masses = shared_nodes(rng, prior, s, points[:, 1:], largest, prior.step)
+        w, masses = shared_nodes(rng, prior, s, shapes, largest, prior.step)
 
         base = masses - softplus(w) / 2
         kappa = special.expit(-w)

@@ -30,25 +30,26 @@ class Sum:
         """(sigmas, H)."""
         return np.asarray(self.given * self.nodes.of_rows)
 
-    def average(self, of_rows: Array) -> float:
-        """Roughly, the posterior mean of something that is known at each row."""
-        return float(self.nodes.weights @ of_rows[self.nodes.nearest])
+    @property
+    def is_held(self) -> bool:
+        """Whether the mass at the edges, in sigma or on the lattice, is negligible."""
+        against = self.grid.on_edge[self.rows] + self.sigmas.suspect @ self.given
+        return bool(self.nodes.weights @ against[self.nodes.nearest] <= _MOST_ON_EDGE)
 
 
 def sum_posterior(model: MeansModel) -> Sum:
-    summed = _sum(model, everywhere=False)
-    if summed.average(summed.sigmas.suspect @ summed.given) > _MOST_ON_EDGE / 2:
-        summed = _sum(model, everywhere=True)
-    against = summed.grid.on_edge[summed.rows] + summed.sigmas.suspect @ summed.given
-    if summed.average(against) > _MOST_ON_EDGE:
-        raise OutOfReach("the posterior reaches beyond its grid")
-    return summed
+    """Try where the posterior usually is, and then everywhere that it could be."""
+    for everywhere in (False, True):
+        summed = _sum(model, everywhere)
+        if summed.is_held:
+            return summed
+    raise OutOfReach("the posterior reaches beyond its grid")
 
 
 def _sum(model: MeansModel, everywhere: bool) -> Sum:
     sigmas = sigmas_for(model, everywhere)
     scores = np.abs(model.z) * np.exp(-sigmas.logs[:, None])
-    grid = grid_for(model, scores.max())
+    grid = grid_for(model, scores.max(), everywhere)
     z = Axis.reaching(scores.max(), 0)
     counts = table_weights(scores, z.spacing, z.size)
     of_sigma = sigmas.log_heights[:, None]

@@ -182,9 +182,9 @@ class AdaptiveInvertedBeta(AdaptivePrior):
         return np.concatenate([-half[:0:-1], half])
 
     def shape_lattice(self, learns_tau: bool) -> list[Array] | None:
-        if self.changes:
+        if len(self.learned) < 2 or min(law.spread for law in self.learns.values()) < 0.5:
             return None
-        return [np.arange(-3.5, 3.4, 0.45), np.arange(-7, 9, 0.35 if learns_tau else 0.1)]
+        return [np.arange(-3.5, 5.1, 0.45), np.arange(-7, 9, 0.35 if learns_tau else 0.1)]
 
     @property
     def tail_index(self) -> float:

@@ -38,6 +38,11 @@ class Grid:
     tau_step: float
 
     @cached_property
+    def rough_table(self) -> np.ndarray:
+        """(z, H), in single precision. A look at all of it is bound by the speed of memory."""
+        return np.ascontiguousarray(self.table.T, np.float32)
+
+    @cached_property
     def variances(self) -> VariancePrior:
         return variance_prior(self.prior, self.s, self.points[:, 1:], self.z.z[-1])
 

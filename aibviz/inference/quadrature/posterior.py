@@ -60,8 +60,7 @@ class Integrated:
 
     @cached_property
     def _averaged_table(self) -> Array:
-        summed = self.summed
-        return summed.weights @ summed.grid.table[summed.rows, : summed.z.size]
+        return self.summed.weights @ self.summed.table
 
     def interval(self) -> Array:
         """The ends of each theta's equal-tailed 95% interval, (2, p)."""

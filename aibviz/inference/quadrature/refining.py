@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 import scipy
 
-from aibviz.arrays import Array, Indices
+from aibviz.arrays import Array, Indices, normalise
 from aibviz.inference.quadrature.grids import RESOLVED_MEANS, Grid
 
 _DEGREE = 5
@@ -32,8 +32,8 @@ class Nodes:
 
 
 def unrefined(grid: Grid, rows: Indices, heights: Array) -> Nodes:
-    log_total = float(scipy.special.logsumexp(heights))
-    weights = np.exp(heights - log_total)
+    weights, log_sum = normalise(heights)
+    log_total = float(log_sum)
     return Nodes(
         grid.points[rows], weights, np.arange(len(rows)), weights, log_total, grid.tau_step
     )

@@ -1,6 +1,7 @@
 """Sum a normal-means posterior on its grid, or refuse if the grid does not hold it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,11 +22,12 @@ class Sum:
     grid: Grid
     rows: Indices  # (H,): those of the grid that are in use
     z: Axis  # as much of the grid's as the data reach
+    table: Array  # (H, z)
     sigmas: Sigmas
     given: Array  # (sigmas, H): the posterior of sigma at each of those rows
     nodes: Nodes
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         """(sigmas, H)."""
         return np.asarray(self.given * self.nodes.of_rows)
@@ -59,18 +61,22 @@ def _sum(model: MeansModel, everywhere: bool) -> Sum:
     few = slice(None)
     if model.prior.learned and model.degrees:
         few = slice(2, None if everywhere else 12, 3)
-    first = counts[few] @ grid.table[:, : z.size].T + of_sigma[few]
+    first = counts[few].astype(np.float32) @ grid.rough_table[: z.size]
+    first += of_sigma[few].astype(np.float32)
     best = first.max(axis=0) + grid.log_prior
     rows = np.flatnonzero(best > best.max() - _DEPTH)
     box = Box.around(grid, rows, len(model.x)) if needs_refining(model) else None
     if box:
         rows = box.rows
 
-    heights = counts @ grid.table[rows, : z.size].T + of_sigma
+    table = grid.table[rows, : z.size]
+    heights = counts @ table.T
+    heights += of_sigma
     tops = heights.max(axis=0)
-    given = np.exp(np.maximum(heights - tops, -40))  # lower ones would be slow, and add nothing
+    heights -= tops
+    given = np.exp(heights.clip(min=-40, out=heights))  # lower ones would be slow, and add nothing
     totals = given.sum(axis=0)
     given /= totals
     of_rows = tops + np.log(totals) + grid.log_prior[rows]
     nodes = box.refined(of_rows) if box else unrefined(grid, rows, of_rows)
-    return Sum(grid, rows, z, sigmas, given, nodes)
+    return Sum(grid, rows, z, table, sigmas, given, nodes)

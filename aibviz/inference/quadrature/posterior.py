@@ -69,7 +69,7 @@ class Integrated:
             s, shapes, given = self._at_even_steps(_FOR_INTERVALS)
             variances = variance_prior(self.prior, s, shapes, summed.z.z[-1])
             rows = np.arange(_FOR_INTERVALS)
-            weights = given / _FOR_INTERVALS
+            weights: Array = given / _FOR_INTERVALS
         else:
             variances = summed.grid.variances
             rows = summed.rows

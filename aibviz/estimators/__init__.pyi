@@ -12,6 +12,8 @@ from .empirical import sure_threshold as sure_threshold
 from .global_rules import GLOBAL_RULES as GLOBAL_RULES
 from .global_rules import GlobalRule as GlobalRule
 from .global_rules import get_global_rule as get_global_rule
+from .pair import pair_modes as pair_modes
+from .pair import pair_posterior as pair_posterior
 from .penalised import RULES as RULES
 from .penalised import get_rule as get_rule
 from .rule import Rule as Rule

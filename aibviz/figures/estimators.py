@@ -42,11 +42,12 @@ class Chart:
     x: Spec
     y: Spec
     series: Sequence[Series] = ()
+    id: str = ""  # by which a handle finds it
 
     @property
     def spec(self) -> Spec:
         traces = [series.trace for series in self.series]
-        return figure(self.title, traces, self.x, self.y, showlegend=False)
+        return figure(self.title, traces, self.x, self.y, showlegend=False, meta={"id": self.id})
 
 
 def named_axis(names: Sequence[str], margin: float = 0.6) -> Spec:

@@ -2,9 +2,12 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
+from scipy import stats
 
+from aibviz.figures.pair import DIAGONAL
 from aibviz.priors import CATALOGUE
 from aibviz.ui.estimators.board import FIGURES, VIEWS, download_table, estimator_board, read_view
 
@@ -16,6 +19,9 @@ QUERIES = [
     {"rules": "mode;median", "prior": "spike-slab", "spike-slab.slab": "uniform"},
     {"view": "stein", "p": "1000", "global": "constant;subspace;hib;shifted-gamma;george"},
     {"view": "sparse", "p": "3", "share": "0", "slab": "uniform", "scale": "0.2"},
+    {"view": "pair", "prior": "jeffreys"},
+    {"view": "pair", "prior": "spike-slab", "spike-slab.slab": "uniform", "tau": "0.001"},
+    {"view": "pair", "prior": "normal", "b1": "8", "b2": "8", "r": "0.99", "tau": "1000"},
 ]
 
 
@@ -66,9 +72,47 @@ def test_every_shrunken_estimate_halves_the_baseball_error():
     assert all(float(row[1]) < float(early[1]) / 2 for row in rest)
 
 
+def pair_series(**query):
+    _, shown = read_view({"view": "pair", **query})
+    return {it.label: np.array([it.x, it.y]) for chart in shown.charts for it in chart.series}
+
+
+@pytest.mark.parametrize("prior", CATALOGUE)
+def test_every_prior_has_a_picture_of_two_coefficients_that_its_code_reproduces(prior):
+    series = pair_series(prior=prior)
+    assert all(np.isfinite(points).any() for points in series.values())
+    names = {}
+    exec(read_view({"view": "pair", "prior": prior})[1].code, names)
+    assert np.array_equal(series["Mode"].T, names["modes"])
+    assert ("Posterior" in series) == CATALOGUE[prior].proper
+    if CATALOGUE[prior].proper:
+        assert series["Posterior mean"].ravel() == pytest.approx(names["mean"])
+
+
+def test_the_contours_are_a_diamond_and_ellipses_of_the_stated_probabilities():
+    def distances(points, centre, precision):
+        gaps = points[:, np.isfinite(points[0])].T - centre
+        return np.vecdot(gaps @ precision, gaps)
+
+    def near(values, wanted, within):
+        gaps = np.abs(np.subtract.outer(values, wanted))
+        return max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < within
+
+    diamond = np.abs(pair_series(prior="de")["Prior: Double exponential"]).sum(axis=0)
+    assert near(diamond[np.isfinite(diamond)], 2 * DIAGONAL, 1e-3)
+    series = pair_series(prior="normal", b1="3", b2="-1", r="0.6")
+    gram = np.array([[1, 0.6], [0.6, 1]])
+    quantiles = stats.chi2(2).ppf([0.5, 0.8, 0.95])
+    assert near(distances(series["Likelihood"], [3, -1], gram), quantiles, 1e-9)
+    precision = gram + np.eye(2)
+    mean = np.linalg.solve(precision, gram @ [3, -1])
+    assert near(distances(series["Posterior"], mean, precision), quantiles, 0.15)
+
+
 def test_no_view_opens_with_numba():
     code = (
         "import sys; from aibviz.ui.estimators.board import *\n"
+        "estimator_board({'view': 'pair'}); assert 'pandas' not in sys.modules\n"
         "for view in VIEWS: estimator_board({'view': view})\n"
         "assert 'numba' not in sys.modules"
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from aibviz import data
 from aibviz.figures.estimators import Series
-from aibviz.ui.estimators import baseball, global_rules, rules, sparse
+from aibviz.ui.estimators import baseball, global_rules, pair, rules, sparse
 from aibviz.ui.estimators.parts import EstimatorView, Panel, Shown
 from aibviz.ui.shared.board_views import view_buttons, view_setting
 from aibviz.ui.shared.boards import Button, Frame, LegendEntry
@@ -20,6 +20,7 @@ VIEWS = {
     "stein": global_rules.VIEW,
     "sparse": sparse.VIEW,
     "baseball": baseball.VIEW,
+    "pair": pair.VIEW,
 }
 VIEW = view_setting(VIEWS)
 FIGURES = {
@@ -57,6 +58,7 @@ def estimator_board(texts: Mapping[str, str]) -> Frame:
         side_charts=[],
         legend=[_legend_entry(series) for series in _distinct(shown)],
         charts=[chart.spec for chart in shown.charts],
+        handles=shown.handles,
         table=shown.table,
         readout=shown.readout,
         about=f"{VIEWS[name].title}; {panel.about}",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from aibviz.figures.estimators import Chart
 from aibviz.priors.parameters import Declared
 from aibviz.ui.shared.board_views import BoardView
-from aibviz.ui.shared.boards import Button, Slider, in_words, slider
+from aibviz.ui.shared.boards import Button, Handle, Slider, in_words, slider
 from aibviz.ui.shared.parameters import Learnable, changed, declared_setting
 from aibviz.ui.shared.settings import Choice, Choices, Flag, Integer, Number, Query, Setting, encode
 
@@ -30,6 +30,7 @@ class Shown:
     readout: str
     code: str
     download: "pd.DataFrame | None" = None  # in place of the charts' points
+    handles: Sequence[Handle] = ()
 
 
 @dataclass

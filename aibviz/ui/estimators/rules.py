@@ -68,7 +68,7 @@ def show(panel: Panel) -> Shown:
     rules: list[Rule] = [panel.build(RULES[n], RULES.values()) for n in chosen if n in RULES]
     readout = "“Unbiased” is for large signals; “sparse” rules set small y to exactly zero."
     if bayes := [BAYES_RULES[name] for name in chosen if name in BAYES_RULES]:
-        prior, tau = _prior(panel), panel.read(TAU)
+        prior, tau = read_prior(panel), panel.read(TAU)
         rules += [rule(prior, tau) for rule in bayes]
         readout += f" Posterior rules use this prior: {prior.label}."
 
@@ -92,7 +92,7 @@ conditions = {{rule.title: rule.conditions for rule in rules}}
     return Shown(charts, table, readout, code)
 
 
-def _prior(panel: Panel) -> Prior:
+def read_prior(panel: Panel) -> Prior:
     family = CATALOGUE[panel.unfold(PRIOR)]
     return panel.build(family, [family], "prior ")
 

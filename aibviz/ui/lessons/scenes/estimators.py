@@ -1,4 +1,4 @@
-"""The Estimators page's charts, by position, and numbers of its rules and its batters."""
+"""The Estimators page's charts, by position, and numbers of its rules, batters and pairs."""
 
 from typing import Any
 
@@ -7,16 +7,19 @@ import numpy as np
 from aibviz.arrays import Array
 from aibviz.data.builtin import baseball
 from aibviz.estimators import BAYES_RULES, GLOBAL_RULES, RULES, Rule, james_stein
+from aibviz.estimators.pair import pair_modes, pair_posterior
 from aibviz.priors import CATALOGUE
 from aibviz.ui.estimators.baseball import KAPPA
 from aibviz.ui.estimators.board import VIEW, VIEWS, estimator_board
 from aibviz.ui.estimators.global_rules import P
+from aibviz.ui.estimators.pair import read_pair
 from aibviz.ui.estimators.parts import Panel
 from aibviz.ui.estimators.rules import PRIOR, TAU
 from aibviz.ui.lessons.scenes import Drawing, Plotted, Scene, Texts
 from aibviz.ui.shared.settings import Query, Setting
 
 _EARLY, _LATER, _SE = baseball()[["early", "later", "se"]].to_numpy().T
+_PARTS = {"first": np.array([1, 0]), "second": np.array([0, 1]), "sum": np.array([1, 1])}
 
 
 class _Asked(Query):
@@ -84,12 +87,44 @@ def batting_spread(query: Query, kind: str) -> float:
     return {"early": _EARLY.std(ddof=1), "later": _LATER.std(ddof=1), "luck": _SE.mean()}[kind]
 
 
+def pair_mean(query: Query, part: str) -> float:
+    return _PARTS[part] @ pair_posterior(*read_pair(Panel(query))).mean
+
+
+def pair_sd(query: Query, part: str) -> float:
+    covariance = pair_posterior(*read_pair(Panel(query))).covariance
+    return np.sqrt(_PARTS[part] @ covariance @ _PARTS[part])
+
+
+def pair_se(query: Query, part: str) -> float:
+    """Least squares' standard error."""
+    r = read_pair(Panel(query)).correlation
+    return np.sqrt(_PARTS[part] @ np.linalg.solve([[1, r], [r, 1]], _PARTS[part]))
+
+
+def pair_mode(query: Query, part: str) -> float:
+    """At the mode whose first coefficient is largest."""
+    return _PARTS[part] @ pair_modes(*read_pair(Panel(query)))[0]
+
+
+def pair_peaks(query: Query) -> int:
+    return len(pair_modes(*read_pair(Panel(query))))
+
+
+def pair_zero(query: Query, part: str) -> float:
+    """The probability of exactly zero."""
+    posterior = pair_posterior(*read_pair(Panel(query)))
+    first, second = posterior.zero_probability
+    return {"first": first, "second": second, "sum": posterior.null_probability}[part]
+
+
+_PAIR = (pair_mean, pair_sd, pair_se, pair_mode, pair_peaks, pair_zero)
 _BATTING = (batting_error, batting_closer, batting_kappa, batting_spread)
 SCENE = Scene(
     _settings,
     _Asked,
     _draw,
-    {it.__name__: it for it in (estimate, risk, relative_risk, *_BATTING)}
+    {it.__name__: it for it in (estimate, risk, relative_risk, *_BATTING, *_PAIR)}
     | {"batters": lambda query: len(_EARLY)},
     plotted=(
         Plotted("estimate", "1", "y"),

@@ -32,6 +32,8 @@ CASES = {
     "rules": ("estimators?rules=mean;median;mode", "prior τ"),
     "stein": ("estimators?view=stein", "means p"),
     "sparse": ("estimators?view=sparse", "signal size"),
+    "pair-estimate": ("estimators?view=pair", "least squares θ₁"),
+    "pair-correlation": ("estimators?view=pair&prior=aib", "correlation r"),
     "lesson": ("lessons?lesson=2-kappa", "τ"),
 }
 OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")

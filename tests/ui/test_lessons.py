@@ -33,8 +33,8 @@ def own_file(tmp_path, monkeypatch):
     return tmp_path / "mine.toml"
 
 
-def test_there_are_six_short_lessons():
-    assert len(LESSONS) == 6
+def test_there_are_seven_short_lessons():
+    assert len(LESSONS) == 7
     assert all(4 <= len(lesson.steps) <= 6 for lesson in LESSONS.values())
 
 

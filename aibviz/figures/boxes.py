@@ -56,7 +56,7 @@ def log_boxes(title: str, quantity: str, boxes: Sequence[Box], groups: Sequence[
         showgrid=False,
     )
     legend = {"x": 1, "xanchor": "right", "y": 1, "yref": "paper", "itemclick": False}
-    y = _decades(quantity, np.ravel(powers) if powers else np.zeros(1))
+    y = decades(quantity, np.ravel(powers) if powers else np.zeros(1))
     return spec.figure(title, traces, x, y, legend=legend, showlegend=len(groups) > 1)
 
 
@@ -70,14 +70,14 @@ def _look(name: str, color: str, fill: float) -> Spec:
     }
 
 
-def _decades(title: str, powers: Array) -> Spec:
+def decades(title: str, powers: Array, reach: int = REACH) -> Spec:
     """A log axis over whole powers of ten, whose end ticks say when they stand for more."""
     low, high = math.floor(powers.min() - 0.01), math.ceil(powers.max() + 0.01)
-    low, high = max(low, -REACH), min(high, REACH)
-    start, direction = (high, -1) if high == REACH and low > -REACH else (low, 1)
+    low, high = max(low, -reach), min(high, reach)
+    start, direction = (high, -1) if high == reach and low > -reach else (low, 1)
     step = next(step for step in (1, 2, 3, 4) if high - low <= 6 * step)
     ticks = [start + direction * move for move in range(0, high - low + 1, step)]
-    beyond = {-REACH: "≤", REACH: "≥"}
+    beyond = {-reach: "≤", reach: "≥"}
     texts = [
         f"{10.0**tick:g}" if abs(tick) < 3 else f"{beyond.get(tick, '')}10<sup>{tick}</sup>"
         for tick in ticks

@@ -80,7 +80,7 @@ def shrinkage(
         keys.append("×: truth")
     title += f" ({', '.join(keys)})" if keys else ""
     traces = [trace | {"showlegend": False} for trace in traces]
-    some = _across(observed, 100 if reference.curves else MOST_POINTS)
+    some = spread_across(observed, 100 if reference.curves else MOST_POINTS)
     for shown in fits:
         curve = spec.line(
             observed[some], shown.mean[some], shown.name, replace(shown.style, width=2)
@@ -132,7 +132,7 @@ def intervals(
     reference: Reference = OBSERVED_MEANS,
 ) -> Spec:
     """Posterior means with intervals, for coefficients spread over the observed range."""
-    some = _across(observed, MOST_INTERVALS)
+    some = spread_across(observed, MOST_INTERVALS)
     places = np.arange(len(some))
     traces = interval_traces(fits, some)
     traces.append(spec.points(places, observed[some], reference.name, MLE, 10))
@@ -181,7 +181,7 @@ def inclusion(
     fits: Sequence[Shown], observed: Array, truth: Array, reference: Reference = OBSERVED_MEANS
 ) -> Spec:
     """The probability that each mean is not zero, under each prior with an atom there."""
-    some = _across(observed, MOST_POINTS)
+    some = spread_across(observed, MOST_POINTS)
     traces = [
         spec.points(observed[some], shown.fit.inclusion[some], shown.name, shown.style)
         for shown in fits
@@ -308,7 +308,7 @@ def _evenly(length: int, most: int) -> Indices:
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)
 
 
-def _across(values: Array, most: int) -> Indices:
+def spread_across(values: Array, most: int) -> Indices:
     """At most `most` positions in order of value, spread so as to keep the sparse tails."""
     order = np.argsort(values)
     if len(values) <= most:

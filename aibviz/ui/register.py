@@ -7,6 +7,7 @@ from aibviz.ui.lessons.board import lesson_board
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.notes import prior_table
 from aibviz.ui.shared.boards import Board, BoardTable
+from aibviz.ui.simulate.board import simulate_board
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Page:
 PAGES = (
     Page("priors", "Priors", prior_board, prior_table),
     Page("estimators", "Estimators", estimator_board, estimator_table),
-    Page("simulate", "Simulate", example="aibviz.ui.simulate.comparison:EXAMPLE"),
+    Page("simulate", "Simulate", simulate_board, example="aibviz.ui.simulate.comparison:EXAMPLE"),
     Page("samplers", "Samplers", example="aibviz.ui.samplers.race:EXAMPLE"),
     Page("studies", "Studies"),
     Page("your_data", "Your data", example="aibviz.ui.your_data.opening:EXAMPLE"),

@@ -13,6 +13,7 @@ from aibviz.ui.priors import selection as priors
 from aibviz.ui.priors.panels import VIEW
 from aibviz.ui.samplers import controls as samplers
 from aibviz.ui.shared.jobs import Job
+from aibviz.ui.shared.linked import LINKED, A, B
 from aibviz.ui.shared.settings import (
     Choice,
     Choices,
@@ -40,7 +41,7 @@ def estimator_settings(view):
 
 # For each page, the forms that it takes: the query that selects one, and its settings.
 FORMS = {
-    "priors": lambda: [({}, [VIEW, *priors.SETTINGS, priors.A, priors.B, priors.M, priors.N])],
+    "priors": lambda: [({}, [VIEW, *priors.SETTINGS, *LINKED])],
     "estimators": lambda: [({"view": it}, estimator_settings(it)) for it in estimators.VIEWS],
     "simulate": lambda: [({}, simulate.SETTINGS)],
     "samplers": lambda: [({}, samplers.SETTINGS)],
@@ -63,7 +64,7 @@ def extremes(setting):
         case Choices():
             return ["", *setting.options, ";".join(setting.options)]
         case OnePrior() | PriorList():
-            shapes = [(a, b) for a in extremes(priors.A) for b in extremes(priors.B)]
+            shapes = [(a, b) for a in extremes(A) for b in extremes(B)]
             return [*(f"ib(a={a},b={b})" for a, b in shapes), "hs", "aib", "de"]
     return ["1900-01", "2100-12"]  # a month
 

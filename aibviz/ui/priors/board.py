@@ -10,10 +10,6 @@ from aibviz.ui.priors.selection import (
     PINS,
     SETTINGS,
     TAU,
-    A,
-    B,
-    M,
-    N,
     Selection,
     is_linked,
     parameter_of,
@@ -23,6 +19,7 @@ from aibviz.ui.priors.selection import (
 from aibviz.ui.shared.board_views import view_buttons
 from aibviz.ui.shared.boards import Button, Frame, Handle, LegendEntry, Slider, in_words, slider
 from aibviz.ui.shared.explored import PRIOR
+from aibviz.ui.shared.linked import LINKED, A, B, linked_values
 from aibviz.ui.shared.parameters import Learnable
 from aibviz.ui.shared.settings import Choice, Number, Query, encode
 
@@ -95,8 +92,7 @@ def _handle(prior: Prior) -> Handle:
 
 def _sliders(prior: Prior) -> list[Slider]:
     if is_linked(prior):
-        a, b = prior.tail_index, prior.peak_index
-        return [slider(A, a), slider(B, b), slider(M, a + b), slider(N, a / (a + b))]
+        return list(map(slider, LINKED, linked_values(prior)))
     numbers = (it.number if isinstance(it, Learnable) else it for it in settings_of(prior))
     return [
         slider(number, value)

@@ -11,6 +11,7 @@ from aibviz.figures.prior_views import LARGEST_Y
 from aibviz.priors import Prior, get_prior
 from aibviz.priors.families import InvertedBetaFamily
 from aibviz.ui.shared.explored import PRIOR
+from aibviz.ui.shared.linked import LINKED, move_linked
 from aibviz.ui.shared.parameters import changed, declared_setting
 from aibviz.ui.shared.settings import (
     Integer,
@@ -41,26 +42,6 @@ def parameter_of(setting: Setting[Any]) -> str:
 PINS = PriorList("pins", "The pinned list", (get_prior("de"),), "Priors to compare.", most=5)
 TAU = Number(
     "tau", "τ", 1.0, "Global scale: smaller shrinks everything more.", 1e-6, 1e3, True, (0.01, 100)
-)
-A, B = (setting for setting in settings_of(PRIOR.default) if isinstance(setting, Number))
-M = Number(
-    "M",
-    "M = a + b",
-    1.0,
-    "Concentration: small M shrinks fully or not at all; large M shrinks all alike.",
-    A.low + B.low,
-    A.high + B.high,
-    log=True,
-    slider=(0.02, 50),
-)
-N = Number(
-    "N",
-    "N = a / M",
-    0.5,
-    "Mean shrinkage: the prior mean of κ when τ = 1.",
-    A.low / (A.low + B.high),
-    A.high / (A.high + B.low),
-    slider=(0.01, 0.99),
 )
 Y = Number("y", "y", 2.5, "The observation, in units of the noise sd.", 0, LARGEST_Y)
 P = Integer("p", "p", 100, "How many coefficients there are.", 2, 10**6, True, (10, 10_000))
@@ -98,8 +79,8 @@ SETTINGS: tuple[Setting[Any], ...] = (PRIOR, PINS, TAU, Y, P, SAMPLE, SIGNALS)
 def read_selection(query: Query) -> Selection:
     """What a query selects, with any slider's value folded into the prior."""
     prior = query[PRIOR]
-    if is_linked(prior) and any(setting in query for setting in (A, B, M, N)):
-        prior = _move_linked(prior, query)
+    if is_linked(prior) and any(setting in query for setting in LINKED):
+        prior = move_linked(prior, query)
     else:
         moved = {parameter_of(it): query[it] for it in settings_of(prior) if it in query}
         prior = changed(prior, moved, query)
@@ -110,13 +91,3 @@ def is_linked(prior: Prior) -> bool:
     """Whether a, b, M and N move this prior: the inverted beta, or a named case of it."""
     named_case = isinstance(prior, InvertedBetaFamily) and not prior.parameters()
     return named_case or type(prior) is type(PRIOR.default)
-
-
-def _move_linked(prior: Prior, query: Query) -> Prior:
-    a = query[replace(A, default=prior.tail_index)]
-    b = query[replace(B, default=prior.peak_index)]
-    if M in query or N in query:
-        total, share = query[replace(M, default=a + b)], query[replace(N, default=a / (a + b))]
-        # Rounding keeps floating-point dust out of labels and links.
-        a, b = (float(f"{total * part:.8g}") for part in (share, 1 - share))
-    return get_prior(PRIOR.default.name, a=A.clip(a), b=B.clip(b))

@@ -25,6 +25,8 @@ from aibviz.ui.shared.settings import Integer, Number
 if TYPE_CHECKING:
     import pandas as pd
 
+DRAGGING = "dragging"  # in the query of a split board's frame, while the hand is on a control
+
 
 class Slider(TypedDict):
     """Patches `name`. It is dragged over `span`, and takes typed values within `limits`."""
@@ -37,6 +39,7 @@ class Slider(TypedDict):
     limits: tuple[float, float]
     log: bool
     integer: bool
+    heading: NotRequired[str]  # above it, for a group that it begins
 
 
 class Button(TypedDict):
@@ -99,6 +102,7 @@ class Commit(TypedDict):
     query: dict[str, str]
     replaces: list[dict[str, str]]
     serial: int
+    held: NotRequired[bool]  # a drag has begun, and its end will be committed too
 
 
 Board = Callable[[Mapping[str, str]], Frame]
@@ -124,8 +128,11 @@ def in_words(sliders: Sequence[Slider]) -> str:
     return "; ".join(f"{it['label']} = {it['value']:.6g}" for it in sliders)
 
 
-def show_board(board: Board) -> Frame:
-    """Draw a board that `register.PAGES` lists, keep the query in step, and return its frame."""
+def show_board(board: Board, split: bool = False) -> Frame:
+    """Draw a board that `register.PAGES` lists, keep the query in step, and return its frame.
+
+    A `split` board draws only its controls here, and its charts wherever `show_screen` is called.
+    """
     key = f"board:{board.__name__}"
     answered = f"{key}:answered"
 
@@ -138,15 +145,27 @@ def show_board(board: Board) -> Frame:
 
     frame = board(current_query())
     mend_query(frame["query"], frame["notes"])
-    show_link_notes()
+    if not split:  # a running page has shown them
+        show_link_notes()
     serial = st.session_state.get(answered, 0)
     data = {"board": board.__name__, "frame": frame, "serial": serial}
-    mount("board", key, data, on_commit_change=store)
+    mount("split_board" if split else "board", key, data, on_commit_change=store)
     latest = st.session_state[key].get("commit")
     if latest and latest["serial"] > serial:  # a restarted server has no callback for the first
         store()
         st.rerun()
     return frame
+
+
+def show_screen(frame: Frame) -> None:
+    """The charts of a split board. At rest they are this frame's, which may add a run's results."""
+    mount("screen", "board:screen", {"frame": frame})
+
+
+def is_held(board: Board) -> bool:
+    """Whether a drag is under way. A split board says so only if a job is running."""
+    commit = st.session_state[f"board:{board.__name__}"].get("commit") or {}
+    return bool(commit.get("held"))
 
 
 def show_board_exports(code: str) -> None:

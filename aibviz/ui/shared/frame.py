@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from aibviz.ui.shared import follow_ups, status
+from aibviz.ui.shared.address import current_query
 from aibviz.ui.shared.following import follow
 from aibviz.ui.shared.on_show import OnShow
 from aibviz.ui.shared.results import literal, show_notes
@@ -30,9 +31,16 @@ def show_frame(page: RunningPage) -> None:
     on_show = partial(OnShow.of, page, asked)
     running = on_show().running
     _stop_button(buttons, page.name, asked.subject, enabled=bool(running))
+    query = current_query()
+
+    def draw() -> None:
+        if asked.blank and current_query() != query:  # a board among the controls must hear of it
+            st.rerun()
+        on_show().draw()
+
     with right, st.container(gap="xsmall"):
         show_notes([desk.loss] if desk.loss else [])
-        follow(page.name, running, lambda: on_show().draw(), page.seconds_between_draws)
+        follow(page.name, running, draw, page.seconds_between_draws)
 
 
 def _run_button(row: DeltaGenerator, page: RunningPage, asked: Asked) -> None:
@@ -48,6 +56,10 @@ def _run_button(row: DeltaGenerator, page: RunningPage, asked: Asked) -> None:
         desk.loss = ""
         follow_ups.forget_unfinished(page.name)
         history.start(request, asked_for=True)
+    elif request and asked.blank:
+        job = history.follow(request, asked.is_moving)
+        if job and request.is_example:
+            job.wait(_READY_SECONDS)
     elif request and request.starts_itself and not history.of(request.subject):
         history.start(request, asked_for=False).wait(_READY_SECONDS)
 

@@ -36,6 +36,9 @@ class OnShow:
         history = open_desk().history(page.name)
         result, job = history.to_show(asked.subject, asked.request, page.saved(asked.subject))
         newest = next(iter(history.of(asked.subject)), None)
+        if asked.blank and not (result and result.answers(asked.request)):
+            result = asked.blank
+            job = None
         if result is None:
             return cls(page, asked, None, None, newest, (), None, False)
         outdated = not (asked.request and result.answers(asked.request))
@@ -60,7 +63,7 @@ class OnShow:
         with st.container(horizontal=True, vertical_alignment="center"):
             if len(self.views) > 1:
                 choose_view(view_setting(self.page.views), [view.name for view in self.views])
-            with st.container():
+            with st.container(key="state"):
                 self._show_state()
             if not self.running:
                 self._offer_other_result()
@@ -127,7 +130,7 @@ class OnShow:
             verdicts.append(status.stopped(self.newest))
         elif job and job.stopped:
             verdicts.append(status.stopped(job))
-        own = self.result.verdict if self.result else None
+        own = self.result.verdict if self.result and self.result is not self.asked.blank else None
         is_praise = own is not None and own.colour == "green"
         is_partial = job is not None and not job.finished
         if own and not (is_praise and (self.outdated or is_partial)):

@@ -19,6 +19,10 @@ class Asked:
     is_error: bool = False  # whether the obstacle is bad input, and not just a step still to take
     start: bool = False  # as when a preset has just been chosen
     preview: Callable[[], None] = lambda: None  # drawn until the subject has a result
+    # With this, runs follow the controls: each request starts itself, and no other's result is
+    # shown. It is what there is to show of this one before its run.
+    blank: Result | None = None
+    is_moving: bool = False  # a control is being dragged, so such a run waits
 
 
 @dataclass(frozen=True)

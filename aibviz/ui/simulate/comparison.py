@@ -3,7 +3,7 @@
 Nothing here imports Streamlit, so all of it can run in a worker.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,11 +16,12 @@ from aibviz.arrays import Array
 from aibviz.figures import fits as figures
 from aibviz.figures.fits import Shown
 from aibviz.figures.spec import Spec
-from aibviz.models.declaration import Model
+from aibviz.inference.fit import Fit
+from aibviz.models.declaration import Model, Problem
 from aibviz.priors import Prior
 from aibviz.settings import Choice, Setting
 from aibviz.studies.reference import Reference
-from aibviz.studies.scenarios import Scenario
+from aibviz.studies.scenarios import Dataset, Scenario
 from aibviz.studies.simulated import Signals, Simulated
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.shared.runs import Download, Request, Result, Subject, Verdict
@@ -31,15 +32,35 @@ All priors see the same data, with $\tau \sim \text{half-Cauchy}(0, 1)$ unless y
 differ in the law of $\lambda_i$. Unless the model says otherwise, the loss is
 $\sum_i (\hat\theta_i - \theta_i)^2$. One data set cannot rank close priors: try other seeds.
 
+For normal means, the overview comes from quadrature and the intervals, the other views and the
+files from the sampler; the two differ by Monte Carlo error. The oracle is the Bayes rule that knows
+the noise and how the means were drawn. Nothing beats it on average, but a prior may by luck.
+
 Boxes span the quartiles, and whiskers the 5% and 95% points. The λ boxes hold one posterior
 median for each $\theta_i$, because the posterior mean of λ is infinite under heavy-tailed priors.
 Only the product $\tau^2 \lambda_i$ sets the shrinkage, so compare signals with noise within a
-prior. Values beyond $10^{\pm 12}$ are drawn at the edge, as is an atom at zero. A uniform slab
+prior. Values beyond an axis are drawn at its edge, as is an atom at zero. A uniform slab
 has no λ.
 
 A fit has converged when each learned hyperparameter has R-hat below 1.01 and at least 400
 effective draws. With large $p$ the charts show a spread of them; the CSV has them all.
 """
+
+
+OWN_FAMILY = "ib"
+
+
+def own_prior(priors: Sequence[Prior]) -> Prior | None:
+    """The one that the page's sliders move."""
+    return next((prior for prior in reversed(priors) if prior.name == OWN_FAMILY), None)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _WithTaus(Problem):
+    taus: Mapping[Prior | str, float | None]
+
+    def stream(self, prior: Prior | str, **keywords: Any) -> Iterator[Fit]:
+        return super().stream(prior, tau=self.taus[prior], **keywords)
 
 
 @dataclass(frozen=True)
@@ -48,6 +69,28 @@ class Simulation(Request):
     priors: tuple[Prior, ...] = PUBLISHED_PRIORS
     tau: float | None = None  # None: learn it
     seed: int = 0
+    own_tau: float | None = None  # for the viewer's own prior, in place of `tau`
+
+    @property
+    def own(self) -> Prior | None:
+        return own_prior(self.priors)
+
+    def tau_of(self, prior: Prior) -> float | None:
+        return self.own_tau if self.own_tau and prior == self.own else self.tau
+
+    @property
+    def about(self) -> str:
+        scenario = self.scenario
+        settings = [
+            f"{setting.label}: {_in_words(setting, getattr(scenario, name))}"
+            for name, setting in scenario.controls.items()
+            if name not in ("signal", "percent")
+        ]
+        tau = "τ learned" if self.tau is None else f"τ fixed at {self.tau:g}"
+        if self.own and self.own_tau:
+            tau += f", but fixed at {self.own_tau:g} for {self.own.label}"
+        details = "; ".join([*settings, tau, f"seed {self.seed}"])
+        return f"{self.model.title}, {scenario.label}. {details}."
 
     @property
     def subject(self) -> Subject:
@@ -61,12 +104,18 @@ class Simulation(Request):
     def is_example(self) -> bool:
         return self == EXAMPLE
 
-    def steps(self) -> Iterator[tuple[float, "Comparison"]]:
-        """The first comparison holds the data alone."""
+    def blank(self) -> "Comparison":
+        """The data alone."""
         data = self.scenario.simulate(self.seed)
-        latest = Comparison(self, data, *data.reference, notes=left_out(self.refusals))
+        return Comparison(self, data, *data.reference, notes=left_out(self.refusals))
+
+    def steps(self) -> Iterator[tuple[float, "Comparison"]]:
+        latest = self.blank()
         yield 0.0, latest
-        steps = watch(data.problem, self.fitted, Shown.of, tau=self.tau, seed=self.seed)
+        taus: dict[Prior | str, float | None]
+        taus = {prior: self.tau_of(prior) for prior in self.priors}
+        problem = _WithTaus(**vars(latest.data.problem), taus=taus)
+        steps = watch(problem, self.fitted, Shown.of, seed=self.seed)
         for share, _, fits in steps:
             if fits != latest.fits:  # else its charts would be built again
                 latest = replace(latest, fits=fits)
@@ -99,16 +148,7 @@ class Comparison(Result):
 
     @property
     def about(self) -> str:
-        request = self.request
-        scenario = request.scenario
-        settings = [
-            f"{setting.label}: {_in_words(setting, getattr(scenario, name))}"
-            for name, setting in scenario.controls.items()
-            if name not in ("signal", "percent")
-        ]
-        tau = "τ learned" if request.tau is None else f"τ fixed at {request.tau:g}"
-        details = "; ".join([*settings, tau, f"seed {request.seed}"])
-        return f"{request.model.title}, {scenario.label}. {details}."
+        return self.request.about
 
     @property
     def stem(self) -> str:
@@ -151,21 +191,24 @@ class Comparison(Result):
     @property
     def code(self) -> str:
         request = self.request
-        priors = "".join(f"    {shown.fit.prior.code},\n" for shown in self.fits)
+        fitted = request.fitted[: len(self.fits)]
+        priors = "".join(f"    ({it.code}, {request.tau_of(it)}),\n" for it in fitted)
         kind = type(request.scenario)
         rival = "data.mle" if self.reference.estimator else "0"
+        oracle = 'print("Oracle", data.loss(data.oracle(data.mle)))\n'
         inputs = ", ".join(f"data.{name}" for name in request.model.inputs)
-        keywords = {**self.data.options, "tau": request.tau, "seed": request.seed}
+        keywords = {**self.data.options, "seed": request.seed}
         written = ", ".join(f"{key}={value!r}" for key, value in keywords.items())
         return (
             "import aibviz\n"
             f"from {kind.__module__} import {kind.__name__}\n\n"
             f"scenario = {request.scenario!r}\n"
             f"data = scenario.simulate(seed={request.seed})\n"
-            f"priors = [\n{priors}]\n"
+            f"priors_and_taus = [\n{priors}]\n"
             f'print("{self.rival_name}", data.loss({rival}))\n'
-            "for prior in priors:\n"
-            f"    fit = {request.model.code}({inputs}, prior, {written})\n"
+            f"{oracle if isinstance(self.data, Dataset) else ''}"
+            "for prior, tau in priors_and_taus:\n"
+            f"    fit = {request.model.code}({inputs}, prior, tau=tau, {written})\n"
             "    print(prior.label, data.loss(fit.mean), fit.verdict)\n"
         )
 
@@ -221,14 +264,17 @@ class Comparison(Result):
         return table
 
     def losses(self) -> pd.DataFrame:
-        """A row for each prior, and last the rival."""
+        """A row for each prior, then the rival, and last the oracle if there is one."""
         names = [*(shown.fit.prior.spec for shown in self.fits), self.rival_name]
         columns = {
             "loss": [self.data.loss(estimate) for estimate in self.estimates],
             "finished": [*(shown.fit.progress == 1 for shown in self.fits), None],
             "converged": [*(shown.fit.converged for shown in self.fits), None],
         }
-        return pd.DataFrame(columns, pd.Index(names, name="prior"))
+        table = pd.DataFrame(columns, pd.Index(names, name="prior"))
+        if isinstance(self.data, Dataset):
+            table.loc["Oracle", "loss"] = self.data.loss(self.data.oracle(self.observed))
+        return table
 
 
 def _in_words(setting: Setting[Any], value: Any) -> str:

@@ -1,89 +1,89 @@
-"""The settings of the Simulate page, and the request that they add up to."""
+"""The controls of the Simulate page."""
 
-from dataclasses import replace
 from typing import Any, cast
 from uuid import uuid4
 
 import streamlit as st
 
-from aibviz.priors import CATALOGUE, Prior
 from aibviz.studies.catalogue import SCENARIOS
+from aibviz.studies.scenarios import REPLICATES, Scenario
 from aibviz.studies.simulated import Signals
 from aibviz.ui.shared.address import mend, on_this_page, read, write
+from aibviz.ui.shared.boards import is_held, show_board
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.explored import explored_prior
+from aibviz.ui.shared.linked import LINKED
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.running_page import Asked, RunningPage
-from aibviz.ui.shared.settings import Choice, Flag, Integer, Number, PriorList, Setting
+from aibviz.ui.shared.settings import Choice, Integer, Number, Setting
 from aibviz.ui.shared.views import view_setting
-from aibviz.ui.simulate.comparison import EXAMPLE, Simulation
+from aibviz.ui.simulate.board import simulate_board
+from aibviz.ui.simulate.settings import (
+    EARLIER,
+    FIX_TAU,
+    HYPERPRIORS,
+    MODEL,
+    OF_REQUEST,
+    PRIORS,
+    SHRINKAGE,
+    TAU,
+    read_request,
+)
 from aibviz.ui.simulate.views import VIEWS
 
-MODEL = Choice(
-    "model",
-    "Model",
-    EXAMPLE.model.name,
-    "The kind of data to simulate. Choosing one runs it.",
-    {name: kind.model.title for name, kind in SCENARIOS.items()},
-)
-PRIORS = PriorList(
-    "priors",
-    "Priors to compare",
-    EXAMPLE.priors,
-    "Choose up to seven, or type a setting such as ib(a=0.3,b=2).",
-    most=7,
-)
-FIX_TAU = Flag("fix_tau", "Fix τ", False, "Hold the global scale still instead of learning it.")
-TAU = Number("tau", "Fixed τ", 1.0, "Smaller shrinks everything more.", 1e-3, 1e3, step=0.1)
-ADAPTIVE = CATALOGUE["aib"]
-HYPERPRIORS = tuple(
-    Number(name, it.label, float(it.default), it.help, *it.slider, step=0.5)
-    for name, it in ADAPTIVE.parameters().items()
-    if it.serves
-)
 VIEW = view_setting(VIEWS)
-_OF_SCENARIOS = {
-    it.name: it for kind in SCENARIOS.values() for it in kind.controls.values()
-}.values()
-SETTINGS: tuple[Setting[Any], ...] = (
-    MODEL,
-    *_OF_SCENARIOS,
-    SEED,
-    PRIORS,
-    FIX_TAU,
-    TAU,
-    *HYPERPRIORS,
-    VIEW,
-)
+SETTINGS: tuple[Setting[Any], ...] = (*OF_REQUEST, *LINKED, EARLIER, SHRINKAGE, VIEW)
 
 
 def show_controls() -> Asked:
-    """Draw the controls. A preset that has just been chosen runs at once."""
-    left, right = st.columns([3, 2], gap="xsmall")
+    left, right = st.columns([8, 3], gap="xsmall")
     with left:
         kind = SCENARIOS[control(MODEL)]
     with right:
         control(SEED)
     if changes := kind.mend(read):
         mend(changes)
+    return _live_controls() if kind is Scenario else _run_controls(kind)
+
+
+def _live_controls() -> Asked:
+    """The charts follow these, and the sampler runs whenever they come to rest."""
+    show_board(simulate_board, split=True)
+    control(PRIORS, offer=[explored_prior()])
+    with st.expander("More settings"):
+        _presets(Scenario)
+        _offer_explored()
+        control(REPLICATES)
+        _tau_and_hyperpriors()
+    st.session_state.pop("simulate:preset chosen", None)
+    request = read_request(Scenario, read)
+    return Asked(request.subject, request, blank=request.blank(), is_moving=is_held(simulate_board))
+
+
+def _run_controls(kind: type[Signals]) -> Asked:
+    """These wait for Run, except that a preset that has just been chosen runs at once."""
     if kind.presets():
         _presets(kind)
     _scenario_controls([it for it in kind.controls.values() if it not in kind.rare])
-    _priors()
-    with st.expander(f"{'Noise, τ' if kind.rare else 'τ'} and AIB’s hyperpriors"):
+    control(PRIORS, offer=[explored_prior()])
+    _offer_explored()
+    with st.expander("More settings"):
         for rare in kind.rare:
             control(rare)
-        fixed = control(FIX_TAU)
-        control(TAU, disabled=not fixed)
-        st.caption("AIB learns M ~ Gamma(shape, rate) and N ~ Beta(α, β).")
-        for setting in HYPERPRIORS:
-            control(setting)
-    priors = tuple(dict.fromkeys(map(_with_hyperpriors, read(PRIORS))))
-    request = Simulation(kind.from_controls(read), priors, read(TAU) if fixed else None, read(SEED))
+        _tau_and_hyperpriors()
+    request = read_request(kind, read)
     return Asked(
         request.subject, request, start=st.session_state.pop("simulate:preset chosen", False)
     )
+
+
+def _tau_and_hyperpriors() -> None:
+    fixed = control(FIX_TAU)
+    control(TAU, disabled=not fixed)
+    st.caption("AIB learns M ~ Gamma(shape, rate) and N ~ Beta(α, β).")
+    for setting in HYPERPRIORS:
+        control(setting)
 
 
 def _scenario_controls(settings: list[Setting[Any]]) -> None:
@@ -98,16 +98,6 @@ def _scenario_controls(settings: list[Setting[Any]]) -> None:
         for column, setting in zip(st.columns(len(others), gap="xsmall"), others, strict=True):
             with column:
                 control(setting)
-
-
-def _with_hyperpriors(prior: Prior) -> Prior:
-    """Give AIB the hyperpriors of the controls, except where its own text sets them."""
-    if not isinstance(prior, ADAPTIVE):
-        return prior
-    try:
-        return replace(prior, **({it.name: read(it) for it in HYPERPRIORS} | prior.changes))
-    except ValueError:  # the text's values do not go with the controls'
-        return prior
 
 
 def _presets(kind: type[Signals]) -> None:
@@ -141,9 +131,9 @@ def _key_for_menu_showing(label: str | None) -> str:
     return key
 
 
-def _priors() -> None:
+def _offer_explored() -> None:
     explored = explored_prior()
-    chosen = control(PRIORS, offer=[explored])
+    chosen = read(PRIORS)
     st.button(
         "Add the Priors page’s prior",
         help=f"Compare {literal(explored.label)} too.",
@@ -154,4 +144,4 @@ def _priors() -> None:
     )
 
 
-PAGE = RunningPage("simulate", show_controls, VIEWS, "Simulate, then fit each prior.")
+PAGE = RunningPage("simulate", show_controls, VIEWS, "Simulate, then fit each prior.", width=2.9)

@@ -9,20 +9,37 @@ import streamlit as st
 from aibviz.figures import covariance
 from aibviz.figures import fits as figures
 from aibviz.studies.covariance import CovarianceData
+from aibviz.studies.scenarios import Scenario
+from aibviz.ui.shared.address import current_query
+from aibviz.ui.shared.boards import show_screen
 from aibviz.ui.shared.charts import show_charts
 from aibviz.ui.shared.convergence import show_convergence
 from aibviz.ui.shared.runs import Download
 from aibviz.ui.shared.views import View
 from aibviz.ui.simulate.comparison import Comparison
+from aibviz.ui.simulate.live import LIVE_VIEWS, live_frame
+
+
+def _is_live(result: Comparison) -> bool:
+    return type(result.request.scenario) is Scenario
+
+
+def _live(result: Comparison) -> None:
+    show_screen(live_frame(current_query(), result.fits))
 
 
 def _overview_lead(result: Comparison) -> str:
+    if _is_live(result):
+        return LIVE_VIEWS["overview"].lead
     if result.reference.estimator:
         return "A good prior flattens the noise to zero and leaves the signals on the diagonal."
     return "With p ≥ n there is no least-squares estimate. A good prior’s points land on the ×s."
 
 
 def _overview(result: Comparison) -> None:
+    if _is_live(result):
+        _live(result)
+        return
     show_charts(result.overview[:2], "curves", height=335)
     show_charts(result.overview[2:], "boxes", height=245)
 
@@ -67,6 +84,11 @@ def _covariance(result: Comparison) -> None:
 
 VIEWS = (
     View("overview", "Overview", _overview_lead, _overview),
+    *(
+        View(name, view.title, view.lead, _live, applies=_is_live)
+        for name, view in LIVE_VIEWS.items()
+        if name != "overview"
+    ),
     View(
         "intervals",
         "Estimates",

@@ -20,8 +20,10 @@ const FIRST_RETRY = 2000; // ms before a commit that Streamlit has not answered 
 
 export const boards = new Map(); // those on the page, by the element that holds each
 
-export default function ({ parentElement, data: [data], setStateValue }) {
-  if (!boards.has(parentElement)) boards.set(parentElement, new Board(parentElement, data));
+export default (component) => mountBoard(component, Board);
+
+export function mountBoard({ parentElement, data: [data], setStateValue }, Kind) {
+  if (!boards.has(parentElement)) boards.set(parentElement, new Kind(parentElement, data));
   const board = boards.get(parentElement);
   board.send = (commit) => setStateValue("commit", commit);
   board.receive(data);
@@ -32,7 +34,7 @@ export default function ({ parentElement, data: [data], setStateValue }) {
   };
 }
 
-class Board {
+export class Board {
   moving = null; // the control being dragged
   patches = []; // changes still to be fetched, oldest first
   fetching = null; // a promise, until the frame on screen has caught up with them
@@ -41,6 +43,7 @@ class Board {
 
   constructor(parent, { board, serial }) {
     this.root = parent.appendChild(element("div", { className: "aib-board", innerHTML: LAYOUT }));
+    this.parts = new Map([...this.root.querySelectorAll("[class]")].map((node) => [node.className, node]));
     this.address = new URL(`../boards/${board}`, import.meta.url);
     this.serial = serial;
   }
@@ -140,22 +143,26 @@ class Board {
     this.query = frame.query;
     this.root.dataset.about = frame.about;
     this.part("lead").textContent = frame.lead;
-    this.part("readout").textContent = frame.readout;
     drawButtons(this.part("presets"), frame.presets, this);
     drawButtons(this.part("choices"), frame.choices, this);
     drawButtons(this.part("views"), frame.views ?? [], this);
+    drawSliders(this.part("sliders"), frame.sliders, this);
+    this.drawResults(frame);
+  }
+
+  drawResults(frame) {
+    setText(this.part("readout"), frame.readout);
     drawButtons(this.part("actions"), frame.actions ?? [], this);
     this.part("main").classList.toggle("aib-tall", frame.tall ?? false);
-    drawSliders(this.part("sliders"), frame.sliders, this);
     reconcile(this.part("legend"), frame.legend, createEntry, (node, entry) => drawEntry(node, entry, this));
     drawTable(this.part("table"), frame.table);
     reconcile(this.part("grid"), frame.charts, createChart, drawChart);
     reconcile(this.part("side"), frame.side_charts, createChart, drawChart);
-    drawHandles(this.root, frame, this);
+    for (const name of ["grid", "side"]) drawHandles(this.part(name), frame, this);
   }
 
   part(name) {
-    return this.root.querySelector(`.aib-${name}`);
+    return this.parts.get(`aib-${name}`);
   }
 }
 
@@ -172,6 +179,6 @@ function drawEntry(node, { label, line, buttons, marker = "" }, board) {
   sample.style.display = marker && "none";
   name.dataset.marker = marker;
   name.style.setProperty("--marker", line.color);
-  name.textContent = label;
+  setText(name, label);
   drawButtons(actions, buttons, board);
 }

@@ -36,6 +36,7 @@ function drawSlider(node, slider, board) {
   const shown = slider.integer ? slider.value : Number(slider.value.toPrecision(4));
 
   node.title = slider.help;
+  if (node.dataset.heading !== (slider.heading ?? "")) node.dataset.heading = slider.heading ?? "";
   setText(label, slider.label);
   range.ariaLabel = slider.label;
   range.ariaValueText = shown;

@@ -6,7 +6,8 @@ from typing import Any
 from aibviz.ui.lessons.scenes import Drawing, Plotted, Scene, Texts
 from aibviz.ui.priors.board import prior_board
 from aibviz.ui.priors.panels import VIEW
-from aibviz.ui.priors.selection import SETTINGS, A, B, M, N, Selection, read_selection, settings_of
+from aibviz.ui.priors.selection import SETTINGS, Selection, read_selection, settings_of
+from aibviz.ui.shared.linked import A, B, M, N
 from aibviz.ui.shared.settings import Query, Setting
 
 

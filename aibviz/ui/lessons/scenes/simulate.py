@@ -10,7 +10,7 @@ from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.examples import steps_of
 from aibviz.ui.shared.settings import Query
 from aibviz.ui.simulate.comparison import Comparison, Simulation
-from aibviz.ui.simulate.controls import FIX_TAU, MODEL, PRIORS, TAU
+from aibviz.ui.simulate.settings import FIX_TAU, MODEL, PRIORS, TAU
 
 
 def _read(texts: Texts) -> Simulation:

@@ -1,0 +1,15 @@
+// The component behind `show_screen`: the place for the charts of a split board.
+import { element } from "./dom.js";
+import { split } from "./split_board.js";
+
+export default function ({ parentElement, data: [{ frame }] }) {
+  const screen =
+    parentElement.querySelector(".aib-screen") ?? parentElement.appendChild(element("div", { className: "aib-board aib-screen" }));
+  Object.assign(split, { screen, frame });
+  split.board?.arrange();
+  return () => {
+    if (split.screen !== screen) return;
+    split.screen = null;
+    split.board?.arrange();
+  };
+}

@@ -77,7 +77,7 @@ def shrinkage(
         y = height(rule.observed, rule.estimates)
         traces.append(draw(rule.observed, y, rule.name, rule.style))
     if up is None:
-        y_axis = spec.axis("Estimate ÷ observation", (-0.08, 1.3))
+        y_axis = spec.axis("Weight kept: estimate ÷ observed", (-0.08, 1.3))
     else:
         y_axis = spec.axis("Estimate − observation", (-up, up))
     x_axis = spec.axis("Observed mean", across)

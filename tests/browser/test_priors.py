@@ -47,7 +47,7 @@ def test_keyboard_pins_and_a_visit_to_another_page(page):
     link = page.url
 
     page.get_by_role("link", name="Simulate").click()
-    expect(page.locator(".aib-board")).to_have_count(0)
+    expect(page.get_by_role("slider", name="Signal size")).to_be_visible()
     page.get_by_role("link", name="Priors").click()
     expect(box(page, "b")).to_have_value("2")
     expect(page).to_have_url(link)

@@ -4,7 +4,7 @@ import pytest
 
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.simulate import comparison
-from tests.pages.helpers import button, download, finish, python_of, text
+from tests.pages.helpers import button, desk_of, download, finish, python_of, text
 
 
 def test_it_opens_on_a_converged_example_with_every_view(open_page):
@@ -14,18 +14,28 @@ def test_it_opens_on_a_converged_example_with_every_view(open_page):
     for view in ("intervals", "shapes", "traces"):
         page.button_group(key="simulate:view").set_value(view).run()
         assert not page.exception
-        assert len(page.get("bidi_component")) == 2  # with the downloads
+        assert len(page.get("bidi_component")) == 3  # with the sliders and the downloads
         assert view in page.query_params["view"]
 
 
 def test_a_result_says_when_the_controls_have_moved(open_page):
-    page = finish(open_page("simulate", priors="hs"))
+    page = finish(open_page("simulate", priors="hs", model="multivariate"))
     page.slider(key="setting:signal").set_value(7.0).run()
     assert "controls have changed" in text(page)
     assert "signal=10.0" in python_of(page)
     finish(button(page, "Run").click().run())
     assert "controls have changed" not in text(page)
     assert "signal=7.0" in python_of(page)
+
+
+def test_the_sampler_follows_the_controls_and_keeps_what_it_has_finished(open_page):
+    page = finish(open_page("simulate", priors="hs", p=20))
+    [first] = desk_of(page).history("simulate").jobs
+    finish(page.text_input(key="setting:seed").set_value("5").run())
+    assert "**Converged.**" in text(page) and "seed=5" in python_of(page)
+    page.text_input(key="setting:seed").set_value("0").run()
+    assert "seed=0" in python_of(page)
+    assert desk_of(page).history("simulate").jobs[1:] == (first,)
 
 
 def test_a_preset_sets_the_whole_scenario_and_runs(open_page):
@@ -39,7 +49,7 @@ def test_tau_and_hyperpriors_reach_the_fit(open_page):
     query = {"priors": "aib(M_rate=3)", "M_shape": 5, "M_rate": 2, "fix_tau": 1, "tau": 0.5}
     code = python_of(finish(open_page("simulate", **query)))
     assert "M_shape=5.0, M_rate=3.0" in code
-    assert "tau=0.5" in code
+    assert "), 0.5)," in code
 
 
 def test_the_priors_page_setting_can_be_added(open_page):
@@ -123,7 +133,6 @@ def test_unknown_covariance_keeps_more_rows_than_columns(open_page):
 def test_the_downloads_hold_what_is_drawn_and_say_where_it_is_from(open_page):
     page = finish(open_page("simulate", priors="hs", p=30, percent=0, seed=4))
     assert "no signal" in page.warning[0].value
-    page.slider(key="setting:signal").set_value(7.0).run()
     name, table = download(page, "CSV")
     assert name == "simulated-means-p30-0-percent-of-size-10-seed-4-estimates.csv"
     assert "size 10" in table["about"][0] and table["about"][0] in text(page)

@@ -42,9 +42,9 @@ EARLIER = Integer("earlier", "Earlier data sets", 0, "The seeds before this one 
 SHRINKAGE = Choice(
     "shrinkage",
     "The shrinkage chart",
-    "shift",
+    "weight",
     "What the shrinkage chart shows.",
-    {"shift": "Estimate − observation", "weight": "Weight kept"},
+    {"weight": "Weight kept", "shift": "Estimate − observation"},
 )
 ADAPTIVE = CATALOGUE["aib"]
 HYPERPRIORS = tuple(

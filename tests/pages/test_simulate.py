@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_stop_keeps_the_charts(open_page, monkeypatch):
     gate = threading.Event()
 
     def held(request):
-        yield 0.4, result
+        yield 0.4, replace(result, request=request)
         gate.wait(60)
 
     monkeypatch.setattr(comparison.Simulation, "steps", held)

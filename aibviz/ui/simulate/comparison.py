@@ -206,10 +206,10 @@ class Comparison(Result):
             f"data = scenario.simulate(seed={request.seed})\n"
             f"priors_and_taus = [\n{priors}]\n"
             f'print("{self.rival_name}", data.loss({rival}))\n'
-            f"{oracle if isinstance(self.data, Dataset) else ''}"
             "for prior, tau in priors_and_taus:\n"
             f"    fit = {request.model.code}({inputs}, prior, tau=tau, {written})\n"
             "    print(prior.label, data.loss(fit.mean), fit.verdict)\n"
+            f"{oracle if isinstance(self.data, Dataset) else ''}"
         )
 
     @property

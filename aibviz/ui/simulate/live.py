@@ -5,7 +5,7 @@ That prior is the last inverted beta among `priors`. A query's a, b, M or N move
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from aibviz.studies.simulated import DISTRIBUTION, PERCENT, SIGNAL
 from aibviz.ui.shared.boards import DRAGGING, Button, Frame, Slider, slider
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.linked import LINKED, linked_values, move_linked
-from aibviz.ui.shared.settings import Query, Setting, encode
+from aibviz.ui.shared.settings import Integer, Number, Query, Setting, encode
 from aibviz.ui.simulate import overview
 from aibviz.ui.simulate.comparison import OWN_FAMILY, own_prior
 from aibviz.ui.simulate.scene import Scene
@@ -24,7 +24,7 @@ from aibviz.ui.simulate.settings import EARLIER, OWN_TAU, PRIORS, SHRINKAGE, rea
 
 # The page opens on the first. A view's own settings stay in the query as its buttons put them.
 LIVE_VIEWS = {"overview": overview.VIEW}
-SLIDERS = (
+SLIDERS: tuple[Number | Integer, ...] = (
     SIGNAL,
     replace(PERCENT, label="Share, %", help="The share of signals. The other means are zero."),
     replace(NOISE, label="Noise σ²", log=True, slider=(0.25, 8)),
@@ -47,7 +47,10 @@ def live_frame(texts: Mapping[str, str], sampled: Sequence[Shown] = ()) -> Frame
         lead="",
         presets=_own_buttons(scene, tau),
         choices=_data_buttons(query),
-        sliders=[*(slider(it, query[it]) for it in SLIDERS), *_own_sliders(scene, tau)],
+        sliders=[
+            *(slider(it, query[cast(Setting[Any], it)]) for it in SLIDERS),
+            *_own_sliders(scene, tau),
+        ],
         side_charts=[],
         legend=picture.legend,
         charts=picture.charts,

@@ -41,7 +41,7 @@ class Glance:
 
     @classmethod
     def of_sample(cls, shown: Shown, data: Dataset) -> Self:
-        def box(chosen: Array) -> Array | None:
+        def box(chosen: np.ndarray) -> Array | None:
             if shown.log_lambda is None or not chosen.any():
                 return None
             return np.quantile(shown.log_lambda[chosen], _FIVE, method="nearest")
@@ -160,5 +160,6 @@ def curve_points(observed: Array) -> Array:
     """From the least observation to the greatest, and closest together near zero."""
     scale = 4 * np.abs(observed).mean()
     ends = np.array([observed.min(), observed.max()])
-    stretched = np.linspace(*np.arcsinh(ends / scale), _CURVE_POINTS)
+    low, high = np.arcsinh(ends / scale)
+    stretched = np.linspace(low, high, _CURVE_POINTS)
     return np.asarray(np.clip(scale * np.sinh(stretched), *ends))

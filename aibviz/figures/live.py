@@ -91,6 +91,7 @@ def losses(bars: Sequence[Bar], expected: float) -> Spec:
         length = min((bar.loss or 0) / expected, LONGEST_BAR)
         thick = Style(bar.color, width=14)
         traces.append(spec.line([0, length], [row, row], bar.name, thick, hoverinfo="skip"))
+    earlier: list[tuple[float, float]]
     earlier = [(loss, row) for row, bar in enumerate(bars) for loss in bar.earlier]
     values, rows = np.array(earlier or [(np.nan, np.nan)]).T
     x = np.minimum(values / expected, LONGEST_BAR).repeat(3)

@@ -6,6 +6,8 @@ const PHONE = matchMedia("(max-width: 640px)"); // where Streamlit stacks the pa
 // The two components come and go in either order, so they meet here.
 export const split = { board: null, screen: null, frame: null };
 
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
 PHONE.addEventListener("change", () => split.board?.arrange());
 
 export default function (component) {
@@ -37,12 +39,21 @@ class SplitBoard extends Board {
   }
 
   receive(data) {
+    const { query } = data.frame;
+    const isNews = !this.known.some((it) => same(it, query));
+    if (this.moving && isNews) {
+      // One of the page's own controls changed just as the drag began, so the drag goes on from there.
+      this.known.push(query);
+      this.start = query;
+      this.move(this.latest, this.moving);
+    }
     super.receive(data);
     if (this.frame === data.frame) this.markAhead(false);
   }
 
   move(patch, control) {
     this.markAhead(true);
+    this.latest = patch;
     super.move(patch, control);
     if (!this.held && document.querySelector(".st-key-stop button:enabled")) this.hold();
   }
@@ -55,7 +66,7 @@ class SplitBoard extends Board {
   // A run for settings that the hand has left would only slow the drag.
   hold() {
     this.held = this.uncommitted = true;
-    this.send({ query: this.known.at(-1), replaces: [...this.known], serial: ++this.serial, held: true });
+    this.send({ query: this.query, replaces: [], serial: ++this.serial, held: true }); // it changes no query
   }
 
   commit() {
@@ -78,7 +89,7 @@ class SplitBoard extends Board {
     const { screen, frame: sampled } = split;
     if (!screen) return;
     if (this.part("main").parentElement !== screen) return this.arrange();
-    const isCurrent = !this.moving && JSON.stringify(sampled.query) === JSON.stringify(frame.query);
+    const isCurrent = !this.moving && same(sampled.query, frame.query);
     screen.dataset.about = frame.about;
     super.drawResults(isCurrent ? sampled : frame);
   }

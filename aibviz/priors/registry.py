@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from aibviz import checks
 from aibviz.priors.base import Prior
-from aibviz.priors.catalogue import aib, beta_gamma, scale_mixtures, sparse
+from aibviz.priors.catalogue import aib, beta_gamma, drawn, scale_mixtures, sparse
 from aibviz.priors.looks import DASHES
 from aibviz.priors.parameters import split_spec
 
 CATALOGUE: dict[str, type[Prior]] = {
     declared.name: declared
-    for module in (aib, beta_gamma, scale_mixtures, sparse)
+    for module in (aib, beta_gamma, scale_mixtures, sparse, drawn)
     for declared in vars(module).values()
     if isinstance(declared, type) and issubclass(declared, Prior) and "name" in vars(declared)
 }

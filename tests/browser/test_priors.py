@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -86,3 +87,40 @@ def test_the_code_and_the_picture_say_what_the_screen_does(page):
         page.get_by_role("button", name="SVG").first.click()
     assert re.fullmatch(r"Prior-on-non-zeros.*-AIB-.*\.svg", download.value.suggested_filename)
     assert "N α = 20; N β = 1; τ = 0.1519; p = 1000" in download.value.path().read_text("utf-8")
+
+
+def test_a_prior_is_drawn_by_pointer_and_keys_and_outlives_a_reload(page):
+    page.goto("/")
+    page.get_by_role("button", name="Draw your own").click()
+    grips = page.locator(".aib-main .aib-handle")
+    dots = page.locator(".aib-main .aib-plot").first.locator(".trace").last.locator(".point")
+    expect(dots).to_have_count(5)
+    before = curve(page).get_attribute("d")
+
+    def middle(locator):
+        place = locator.bounding_box()
+        return place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
+
+    # The last goes up beside the chart's own buttons, and must still be in reach there.
+    for grip, rise, link in ((2, 40, "h3"), (4, 105, "h5"), (4, -110, "h5")):
+        x, y = middle(grips.nth(grip))
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x - 30, y - rise, steps=5)
+        expect(curve(page)).not_to_have_attribute("d", before)
+        with page.expect_navigation(url=re.compile(link)):
+            page.mouse.up()
+        expect(page.locator(".aib-chart[aria-busy]")).to_have_count(0)
+        assert middle(dots.nth(grip)) == pytest.approx((x, y - rise), abs=2)
+        assert middle(grips.nth(0)) == pytest.approx(middle(dots.nth(0)), abs=2)
+        before = curve(page).get_attribute("d")
+
+    grips.first.press("ArrowUp")
+    expect(page).to_have_url(re.compile("h1"))
+    expect(curve(page)).not_to_have_attribute("d", before)
+    expect(page.locator(".aib-chart[aria-busy]")).to_have_count(0)
+    drawing = curve(page).get_attribute("d")
+    page.reload()
+    expect(curve(page)).to_have_attribute("d", drawing)
+    page.get_by_role("button", name="Horseshoe", exact=True).click()
+    expect(grips).to_have_count(0)

@@ -164,3 +164,32 @@ def test_pins_keep_their_styles_whatever_is_in_hand():
         return [entry["line"] for entry in legend[1:]]
 
     assert styles("ib") == styles("neg(shape=5)") == styles("hs")
+
+
+def test_a_handle_goes_where_it_is_dragged_and_the_link_keeps_the_drawing():
+    start = prior_board({"prior": "drawn", "tau": "0.8"})
+    *on_kappa, _ = start["handles"]
+    assert len(on_kappa) == 5
+    for place, handle in enumerate(on_kappa):
+        frame = prior_board(start["query"] | {handle["y"]["name"]: "2.4"})
+        moved = frame["handles"][place]
+        assert (moved["x"], moved["y"]["value"]) == (handle["x"], pytest.approx(2.4, rel=0.01))
+        prior = parse_prior(frame["query"]["prior"])
+        assert prior.kappa_pdf(moved["x"], 0.8) == pytest.approx(2.4, rel=0.01)
+        assert prior_board(frame["query"]) == frame
+
+
+@pytest.mark.parametrize("tau", ["1e-6", "0.01", "1000"])
+@pytest.mark.parametrize("density", ["0.005", "5.2", "-1", "tall"])
+def test_handles_stay_on_the_chart_at_any_tau_and_for_any_link(tau, density):
+    for name in get_prior("drawn").handles:
+        frame = prior_board({"prior": "drawn", "tau": tau, f"density.{name}": density})
+        json.dumps(frame, allow_nan=False)
+        assert bool(frame["notes"]) == (density in ("-1", "tall"))
+        assert all(0 < it["y"]["value"] <= 5.2 for it in frame["handles"][:-1])
+
+
+@pytest.mark.parametrize("query", [{"prior": "hs", "pins": "drawn"}, {"view": "penalty"}])
+def test_only_the_prior_in_hand_has_handles_and_only_on_its_kappa(query):
+    frame = prior_board({"prior": "drawn"} | query)
+    assert [handle["chart"] for handle in frame["handles"]] == ["map"]

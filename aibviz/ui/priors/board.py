@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from aibviz.figures.prior_map import MAP, map_chart, place
 from aibviz.figures.priors import layers
 from aibviz.priors import CATALOGUE, Prior, get_prior
+from aibviz.ui.priors.handles import LEAD, with_handles
 from aibviz.ui.priors.panels import VIEW, VIEWS
 from aibviz.ui.priors.selection import (
     PINS,
@@ -47,6 +48,11 @@ PRESETS = (
         "The adaptive prior, with M and N integrated out, beside the horseshoe.",
         Selection(get_prior("aib"), (get_prior("hs"),)),
     ),
+    _preset(
+        "Draw your own",
+        "Draw your own prior by moving points on the density of κ, beside the horseshoe.",
+        Selection(get_prior("drawn"), (get_prior("hs"),)),
+    ),
     _preset("Reset", "Back to the opening view.", Selection()),
 )
 
@@ -57,20 +63,20 @@ def prior_board(texts: Mapping[str, str]) -> Frame:
     selection = read_selection(query)
     name = query[VIEW]
     view = VIEWS[name]
-    charts = view.charts(selection)
+    charts, on_kappa = with_handles(view.charts(selection), selection)
     own = [slider(it, getattr(selection, it.name)) for it in (TAU, *view.settings)]
     sliders = [*_sliders(selection.prior), *own]
     return Frame(
         query=selection.query | encode([(VIEW, name)]),
         notes=query.notes,
-        lead=view.lead,
+        lead=LEAD if on_kappa else view.lead,
         presets=PRESETS,
         choices=_choices(selection.prior),
         views=view_buttons(VIEWS, name),
         sliders=sliders,
         about=f"{view.title}; {selection.prior.title}; {in_words(sliders)}",
         side_charts=[map_chart(selection.priors)],
-        handles=[_handle(selection.prior)],
+        handles=[*on_kappa, _on_the_plane(selection.prior)],
         legend=_legend(selection),
         charts=charts,
         tall=len(charts) <= 2,
@@ -79,7 +85,7 @@ def prior_board(texts: Mapping[str, str]) -> Frame:
     )
 
 
-def _handle(prior: Prior) -> Handle:
+def _on_the_plane(prior: Prior) -> Handle:
     a, b = place(prior)
     return Handle(
         chart=MAP,

@@ -1,14 +1,16 @@
 """What the Priors page has selected, and how it is read from a query.
 
 The query holds `prior`, `pins`, `tau`, `view` and the settings of the views. A slider adds its
-own parameter, such as `a` or `M`, which is folded into `prior`.
+own parameter, such as `a` or `M`, which is folded into `prior`. So is the density to which a
+handle is dragged, such as `density.h3`.
 """
 
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aibviz.figures.prior_views import LARGEST_Y
+from aibviz.figures.prior_views import KAPPA, LARGEST_Y
 from aibviz.priors import Prior, get_prior
+from aibviz.priors.drawing import Drawable
 from aibviz.priors.families import InvertedBetaFamily
 from aibviz.ui.shared.explored import PRIOR
 from aibviz.ui.shared.linked import LINKED, move_linked
@@ -37,6 +39,13 @@ def settings_of(prior: Prior) -> list[Setting[Any]]:
 
 def parameter_of(setting: Setting[Any]) -> str:
     return setting.name.removeprefix(_PREFIX)
+
+
+def density_setting(prior: Drawable, handle: str) -> Number:
+    """Where a handle is dragged to, within the chart of κ."""
+    declared = prior.parameters()[handle]
+    top = KAPPA.y["range"][1]
+    return Number(f"density.{handle}", f"{declared.label}, density", 1.0, declared.help, 0.005, top)
 
 
 PINS = PriorList("pins", "The pinned list", (get_prior("de"),), "Priors to compare.", most=5)
@@ -84,10 +93,21 @@ def read_selection(query: Query) -> Selection:
     else:
         moved = {parameter_of(it): query[it] for it in settings_of(prior) if it in query}
         prior = changed(prior, moved, query)
-    return replace(Selection(**{it.name: query[it] for it in SETTINGS}), prior=prior)
+    selection = Selection(**{it.name: query[it] for it in SETTINGS})
+    if isinstance(prior, Drawable):
+        prior = _move_handles(prior, query, selection.tau)
+    return replace(selection, prior=prior)
 
 
 def is_linked(prior: Prior) -> bool:
     """Whether a, b, M and N move this prior: the inverted beta, or a named case of it."""
     named_case = isinstance(prior, InvertedBetaFamily) and not prior.parameters()
     return named_case or type(prior) is type(PRIOR.default)
+
+
+def _move_handles(prior: Drawable, query: Query, tau: float) -> Drawable:
+    for handle in prior.handles:
+        setting = density_setting(prior, handle)
+        if setting in query:
+            prior = prior.through(handle, query[setting], tau)
+    return prior

@@ -1,4 +1,4 @@
-"""Repaints a second, and blank frames, while a slider of a board is dragged in Chromium.
+"""Repaints a second, and blank frames, while a slider or a handle of a board is dragged in Chromium.
 
     python -m benchmarks.drag [CASE ...] [--seconds S]
 
@@ -17,9 +17,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
-# The page's address, and the label of the slider to drag.
+# The page's address, and the label of the slider to drag, or how a handle's begins.
 CASES = {
     "a": ("", "a"),
     "tau-five-priors": ("?prior=hs&pins=sb;neg;ng;de", "τ"),
@@ -29,6 +29,8 @@ CASES = {
     "penalty": ("?view=penalty", "a"),
     "posterior": ("?view=posterior", "y"),
     "belief": ("?view=belief", "a"),
+    "drawn-middle": ("?prior=drawn&pins=hs", "Point at h₃"),
+    "drawn-end": ("?prior=drawn&pins=hs", "Point at h₁"),
     "rules": ("estimators?rules=mean;median;mode", "prior τ"),
     "stein": ("estimators?view=stein", "means p"),
     "sparse": ("estimators?view=sparse", "signal size"),
@@ -38,15 +40,24 @@ CASES = {
 }
 OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")
 FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-DRAG = """async (slider, seconds) => {
+DRAG = """async (control, seconds) => {
+  const slide = (share) => {
+    control.value = control.max * share;
+    control.dispatchEvent(new Event("input"));
+  };
+  const carry = (share) => {
+    const area = control.parentElement.querySelector(".nsewdrag").getBoundingClientRect();
+    const [clientX, clientY] = [area.left + share * area.width, area.bottom - share * area.height];
+    control.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX, clientY }));
+  };
+  const move = control.matches(".aib-handle") ? carry : slide;
   const curves = () => [...document.querySelectorAll(".aib-main .aib-plot")].map((plot) =>
     [...plot.querySelectorAll(".js-line, .contourlevel path")]
       .map((it) => it.getAttribute("d")).join(""));
   let [repaints, blank, before, elapsed] = [0, 0, curves().join(), 0];
   const start = performance.now();
   while (elapsed < seconds) {
-    slider.value = slider.max * (0.2 + (0.6 * elapsed) / seconds);
-    slider.dispatchEvent(new Event("input"));
+    move(0.2 + (0.6 * elapsed) / seconds);
     await new Promise(requestAnimationFrame);
     const now = curves();
     blank += !now.length || now.includes("");
@@ -82,6 +93,18 @@ def _answers(port: int) -> bool:
             return False
 
 
+def _drag(page: Page, label: str, seconds: float) -> list[float]:
+    if label.startswith("Point at"):
+        control = page.get_by_role("button", name=label)
+        control.hover()
+        page.mouse.down()  # a handle follows only a pointer that it has captured
+    else:
+        control = page.get_by_role("slider", name=label, exact=True)
+    counts: list[float] = control.evaluate(DRAG, seconds)
+    page.mouse.up()
+    return counts
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
@@ -96,8 +119,7 @@ def main() -> None:
             path, label = CASES[case]
             page.goto(f"{address}/{path}")
             page.locator(".aib-main .js-line").first.wait_for(state="attached")
-            slider = page.get_by_role("slider", name=label, exact=True)
-            rate, blank = slider.evaluate(DRAG, options.seconds)
+            rate, blank = _drag(page, label, options.seconds)
             print(f"{case},{rate:.1f},{blank}", flush=True)
 
 

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from aibviz.arrays import Array
+from aibviz.arrays import Array, normalise
 from aibviz.priors import laws, recipes
 from aibviz.priors.drawing import Drawable
 from aibviz.priors.parameters import parameter
-from aibviz.priors.quadrature import Grid, log_integrals
+from aibviz.priors.quadrature import Grid
 from aibviz.priors.recipes import Recipe
 
 # Here the horseshoe's density is exactly as 2 : 0.7 : 0.56 : 0.7 : 2.
@@ -29,6 +29,11 @@ _KAPPA = np.array(list(KAPPAS.values()))
 _LOG_LAMBDA = -special.logit(_KAPPA)
 _STEP_CENTRES = (_LOG_LAMBDA[1:] + _LOG_LAMBDA[:-1]) / 2
 _STEP_WIDTHS = -np.diff(_LOG_LAMBDA) / 4
+
+# One trapezoid rule resolves every drawing. A drag normalises about ten of them a frame.
+_SPACING = 0.07
+_GRID = Grid(-10, 10, 200, 200)
+_NODES, _STRETCH = _GRID.at(_GRID.steps(_SPACING))
 
 
 def _height(default: float, label: str, help: str) -> Any:
@@ -81,8 +86,8 @@ class Drawn(Drawable):
 
     @cached_property
     def _log_mass(self) -> float:
-        grid = Grid(-12, 12, 200, 200)
-        return float(log_integrals(grid, self._unnormalised, lambda rows, u: 0 * u, 1)[0])
+        _, log_mass = normalise(self._unnormalised(_NODES) + np.log(_SPACING * _STRETCH))
+        return float(log_mass)
 
     @property
     def recipe(self) -> Recipe:

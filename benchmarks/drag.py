@@ -1,4 +1,4 @@
-"""Repaints a second, and blank frames, while a slider or a handle of a board is dragged in Chromium.
+"""Repaints a second, and blank frames, while a board's slider or handle is dragged in Chromium.
 
     python -m benchmarks.drag [CASE ...] [--seconds S]
 

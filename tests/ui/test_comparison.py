@@ -33,7 +33,8 @@ def test_the_exported_code_prints_the_losses_on_show(steps):
         steps[-1][1].code,
         {"print": lambda label, loss, *_: printed.append(loss)},
     )
-    *of_priors, of_mle, of_oracle = steps[-1][1].overview[1]["data"][0]["x"]
+    *of_priors, of_mle = steps[-1][1].overview[1]["data"][0]["x"]
+    of_oracle = steps[-1][1].losses()["loss"]["Oracle"]
     assert printed == [of_mle, *of_priors, of_oracle]
 
 

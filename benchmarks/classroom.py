@@ -1,17 +1,25 @@
 """A room of viewers on one server, over real websockets on loopback.
 
-    python -m benchmarks.classroom [--viewers 30] [--seconds 30] [--visits 300]
+    python -m benchmarks.classroom [--viewers 30] [--seconds 30] [--rate 1] [--visits 300]
 
-Each viewer moves a slider once a second, to a value that nobody has used, and three of them also
-run one simulation after another in a second tab. A response lasts from the moment that the move is
-due until its charts have arrived and the page's rerun has finished. The stock page gets the same
-moves and no simulations. Then viewers come and go, to show the server's memory.
+Each viewer moves a slider `rate` times a second, to a value that nobody has used.
+
+On Priors every move is a release, and a response lasts from the moment that the move is due until
+its charts have arrived and the page's rerun has finished. Three viewers also run one simulation
+after another in a second tab. The stock page gets the same moves and no simulations.
+
+On Simulate the viewers drag the signal's size under five priors, and a response lasts until the
+charts have arrived. Every fifth move is a release, which reruns the page and starts the sampler.
+
+Then viewers come and go, to show the server's memory.
 """
 
 import argparse
 import asyncio
+import itertools
 import json
 import random
+import secrets
 import sys
 import tempfile
 import time
@@ -26,8 +34,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
+from aibviz.ui.shared.boards import DRAGGING
 from benchmarks.drag import dashboard
 
+MOVES_IN_A_DRAG = 5
 STOCK = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("stock_page.py"))]
 STOCK += ["--server.address=127.0.0.1", "--server.headless=true"]
 STOCK += ["--browser.gatherUsageStats=false", "--browser.serverAddress=127.0.0.1", "--server.port"]
@@ -37,6 +47,34 @@ class Tab:
     def __init__(self, socket, page):
         self.socket, self.page, self.query, self.timer = socket, page, "", None
         self.page_hash = ""
+        self.serial = 0
+        self.board = None
+        self.turn = asyncio.Lock()
+
+    async def greet(self):
+        """Give the tab's secret, as its script would."""
+        asking = component(await self.rerun(), "tab").id
+        secret = json.dumps({"secret": secrets.token_hex(16)})
+        self.board = component(await self.rerun(id=asking, json_value=secret), "board").id
+
+    async def commit(self, query, held=False):
+        self.serial += 1
+        replaces = [dict(parse_qsl(self.query))]
+        commit = {"query": query, "replaces": replaces, "serial": self.serial, "held": held}
+        async with self.turn:
+            drawn = await self.rerun(id=self.board, json_value=json.dumps({"commit": commit}))
+            self.query = urlencode(query)
+        return drawn
+
+    async def follow(self):
+        """Redraw for as long as a job runs. Return the last drawing."""
+        drawn = []
+        while self.timer:
+            await asyncio.sleep(self.timer.interval)
+            async with self.turn:
+                if self.timer:
+                    drawn = await self.rerun(self.timer.fragment_id)
+        return drawn
 
     async def rerun(self, fragment=None, **widget):
         """The elements that the run drew."""
@@ -79,26 +117,47 @@ def first(elements, kind):
     return next(getattr(element, kind) for element in elements if element.HasField(kind))
 
 
-def board_of(elements):
+def component(elements, ending):
     components = (element.bidi_component for element in elements)
-    return next(it for it in components if it.component_name == "aibviz_board")
+    return next(it for it in components if it.component_name.endswith(f"_{ending}"))
 
 
-def frame(connection, value):
-    connection.request("GET", f"/aibviz/boards/prior_board?a={value}")
-    return json.loads(connection.getresponse().read())
+async def fetch_frame(address, board, query):
+    def fetch():
+        with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
+            connection.request("GET", f"/aibviz/boards/{board}?{urlencode(query)}")
+            return json.loads(connection.getresponse().read())
+
+    return await asyncio.to_thread(fetch)
 
 
-async def our_mover(tab, address):
-    board, serials = board_of(await tab.rerun()).id, iter(range(1, 10**6))
+async def priors_mover(tab, address):
+    await tab.greet()
 
     async def move(value):
-        with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
-            query = (await asyncio.to_thread(frame, connection, value))["query"]
-        commit = {"query": query, "replaces": [dict(parse_qsl(tab.query))], "serial": next(serials)}
-        drawn = await tab.rerun(id=board, json_value=json.dumps({"commit": commit}))
-        assert f"a={value}" in board_of(drawn).json
-        tab.query = urlencode(query)
+        frame = await fetch_frame(address, "prior_board", {"a": value})
+        assert f"a={value}" in component(await tab.commit(frame["query"]), "board").json
+
+    return move
+
+
+async def simulate_mover(tab, address):
+    await tab.greet()
+    await tab.follow()
+    moves = itertools.count(random.randrange(MOVES_IN_A_DRAG))
+
+    async def release(query):
+        await tab.commit(query)
+        await tab.follow()
+
+    async def move(value):
+        frame = await fetch_frame(address, "simulate_board", {"signal": 15 * value, DRAGGING: 1})
+        assert "waiting" not in json.dumps(frame["legend"])
+        step = next(moves) % MOVES_IN_A_DRAG
+        if step == 0:
+            tab.background.create_task(release(frame["query"]))
+        elif step == 1 and tab.timer:  # a new drag ends the run that it has left behind
+            tab.background.create_task(tab.commit(dict(parse_qsl(tab.query)), held=True))
 
     return move
 
@@ -112,48 +171,47 @@ async def stock_mover(tab, address):
     return move
 
 
-async def viewer(address, mover, ready, seconds):
-    async with open_tab(address) as tab:
-        move, waits = await mover(tab, address), []
+async def viewer(address, page, mover, ready, options):
+    async with open_tab(address, page) as tab, asyncio.TaskGroup() as tab.background:
+        move = await mover(tab, address)
+        waits = []
         await ready.wait()
-        due, end = time.monotonic() + random.random(), time.monotonic() + seconds
+        due = time.monotonic() + random.random()
+        end = time.monotonic() + options.seconds
         while due < end:
             await asyncio.sleep(due - time.monotonic())
             await move(round(random.uniform(0.1, 0.9), 5))
             waits.append(time.monotonic() - due)
-            due = max(due + 1, time.monotonic())  # nobody moves again before seeing the last move
+            # Nobody moves again before seeing the last move.
+            due = max(due + 1 / options.rate, time.monotonic())
         return waits
 
 
-async def run_button(tab):
-    return next(it.button.id for it in await tab.rerun() if it.button.label == "Run")
-
-
-async def simulate(tab, run, wait=True):
-    tab.query = f"seed={random.randrange(10**6)}"
-    drawn = await tab.rerun(id=run, trigger_value=True)
-    while wait and tab.timer:
-        await asyncio.sleep(tab.timer.interval)
-        drawn = await tab.rerun(tab.timer.fragment_id)
-    assert not wait or any("Converged" in it.markdown.body for it in drawn)
+async def simulate(tab, wait=True):
+    drawn = await tab.commit({"seed": str(random.randrange(10**6))})
+    if wait:
+        drawn = await tab.follow() or drawn
+        assert any("Converged" in it.markdown.body for it in drawn)
 
 
 async def simulator(address, ready, seconds):
     async with open_tab(address, "simulate") as tab:
-        run, count = await run_button(tab), 0
+        await tab.greet()
+        count = 0
         await ready.wait()
         end = time.monotonic() + seconds
         while time.monotonic() < end:
-            await simulate(tab, run)
+            await simulate(tab)
             count += 1
         return count
 
 
-async def room(address, mover, viewers, simulators, seconds):
+async def room(address, mover, options, page="", simulators=0):
+    viewers = options.viewers
     ready = asyncio.Barrier(viewers + simulators)
-    moving = [viewer(address, mover, ready, seconds) for _ in range(viewers)]
+    moving = [viewer(address, page, mover, ready, options) for _ in range(viewers)]
     results = await asyncio.gather(
-        *moving, *(simulator(address, ready, seconds) for _ in range(simulators))
+        *moving, *(simulator(address, ready, options.seconds) for _ in range(simulators))
     )
     waits = 1000 * np.concatenate(results[:viewers])
     median, p95 = np.quantile(waits, [0.5, 0.95])
@@ -166,7 +224,8 @@ async def come_and_go(address, server, visits):
     """Every tenth visitor waits for a simulation; the others close the tab while theirs runs."""
     for visit in range(1, visits + 1):
         async with open_tab(address, "simulate") as tab:
-            await simulate(tab, await run_button(tab), wait=visit % 10 == 0)
+            await tab.greet()
+            await simulate(tab, wait=visit % 10 == 0)
         if visit % max(1, visits // 6) == 0:
             megabytes = server.memory_info().rss / 1e6
             print(
@@ -185,19 +244,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--viewers", type=int, default=30)
     parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--rate", type=float, default=1)
     parser.add_argument("--visits", type=int, default=300)
     parser.add_argument("--no-stock", action="store_true")
     options = parser.parse_args()
+    alone = argparse.Namespace(viewers=1, seconds=1, rate=1)
     with dashboard() as address:
         [server] = psutil.Process().children()
-        asyncio.run(room(address, our_mover, 1, 0, 1))
+        asyncio.run(room(address, priors_mover, alone))
         wait_until_idle(server)
-        ours = asyncio.run(room(address, our_mover, options.viewers, 3, options.seconds))
+        ours = asyncio.run(room(address, priors_mover, options, simulators=3))
+        asyncio.run(room(address, simulate_mover, options, "simulate"))
         asyncio.run(come_and_go(address, server, options.visits))
     if not options.no_stock:
         with tempfile.TemporaryDirectory() as no_settings, dashboard(STOCK, no_settings) as address:
-            asyncio.run(room(address, stock_mover, 1, 0, 1))
-            stock = asyncio.run(room(address, stock_mover, options.viewers, 0, options.seconds))
+            asyncio.run(room(address, stock_mover, alone))
+            stock = asyncio.run(room(address, stock_mover, options))
         print(f"ratio: {stock / ours:.0f}")
 
 

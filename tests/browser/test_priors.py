@@ -91,7 +91,7 @@ def test_the_code_and_the_picture_say_what_the_screen_does(page):
 
 def test_a_prior_is_drawn_by_pointer_and_keys_and_outlives_a_reload(page):
     page.goto("/")
-    page.get_by_role("button", name="Draw your own").click()
+    page.get_by_role("button", name="Draw yours").click()
     grips = page.locator(".aib-main .aib-handle")
     dots = page.locator(".aib-main .aib-plot").first.locator(".trace").last.locator(".point")
     expect(dots).to_have_count(5)

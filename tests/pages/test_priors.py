@@ -1,3 +1,5 @@
+import pytest
+
 from tests.pages.helpers import python_of
 
 
@@ -20,3 +22,10 @@ def test_a_mangled_link_gives_notes_and_valid_settings(open_page):
     assert "tau = 1000.0" in python_of(page)
     notes = [note.value for note in page.warning]
     assert [note.value for note in page.run().warning] == notes
+
+
+@pytest.mark.parametrize("name", ["your_data", "portfolio"])
+def test_a_drawing_is_offered_wherever_priors_are_fitted(open_page, name):
+    page = open_page(name)
+    page.session_state["query:priors"] = {"prior": "drawn(h3=4)"}
+    assert any("Drawn (h₃ 4)" in box.options for box in page.run().multiselect)

@@ -18,6 +18,7 @@ from aibviz.ui.portfolio.sources import Returns
 from aibviz.ui.portfolio.views import show_returns
 from aibviz.ui.shared.address import current_query, mend, on_this_page, read, set_query
 from aibviz.ui.shared.controls import control
+from aibviz.ui.shared.explored import explored_prior
 from aibviz.ui.shared.running_page import Asked
 from aibviz.ui.shared.settings import Choice, Choices, Integer, Number, PriorList, Setting
 
@@ -71,7 +72,7 @@ def show_controls() -> Asked:
     choosing.choose_period(returns)
     control(COST, format="%g")
     control(SCALING)
-    priors = control(PRIORS)
+    priors = control(PRIORS, offer=[explored_prior()])
     rivals = [BASELINES[spec] for spec in control(RIVALS)]
     with st.expander("Windows and assets"):
         left, right = st.columns(2)

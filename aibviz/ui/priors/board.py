@@ -49,7 +49,7 @@ PRESETS = (
         Selection(get_prior("aib"), (get_prior("hs"),)),
     ),
     _preset(
-        "Draw your own",
+        "Draw yours",
         "Draw your own prior by moving points on the density of κ, beside the horseshoe.",
         Selection(get_prior("drawn"), (get_prior("hs"),)),
     ),

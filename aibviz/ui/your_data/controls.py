@@ -12,6 +12,7 @@ from aibviz.ui.shared.address import read
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.desks import KEPT_MINUTES
+from aibviz.ui.shared.explored import explored_prior
 from aibviz.ui.shared.files import Upload
 from aibviz.ui.shared.reading import choose_reading
 from aibviz.ui.shared.results import literal
@@ -73,7 +74,10 @@ def show_controls() -> Asked:
 
 
 def _fit_settings(model: str) -> dict[str, Any]:
-    settings: dict[str, Any] = {"priors": control(PRIORS), "length": control(LENGTH)}
+    settings: dict[str, Any] = {
+        "priors": control(PRIORS, offer=[explored_prior()]),
+        "length": control(LENGTH),
+    }
     options: dict[str, Any] = {}
     with st.expander("Seed, scaling and τ"):
         settings["seed"] = control(SEED)

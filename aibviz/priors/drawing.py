@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
-import scipy
 
 from aibviz import checks
 from aibviz.priors.base import Prior
@@ -67,5 +66,17 @@ def _first_zero(function: Callable[[float], float], start: float, stop: float) -
     places = np.linspace(start, stop, 9).tolist()
     for before, after in pairwise(places):
         if function(before) * function(after) <= 0:
-            return float(scipy.optimize.brentq(function, before, after, xtol=1e-3))
+            return _bisect(function, before, after)
     return float(min(places, key=lambda place: abs(function(place))))
+
+
+def _bisect(function: Callable[[float], float], before: float, after: float) -> float:
+    """Halves, then interpolates. Loading scipy.optimize would stall the first drag."""
+    while abs(after - before) > 0.1:
+        middle = (before + after) / 2
+        if function(before) * function(middle) <= 0:
+            after = middle
+        else:
+            before = middle
+    low, high = sorted([before, after], key=function)
+    return float(np.interp(0, [function(low), function(high)], [low, high]))

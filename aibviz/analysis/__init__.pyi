@@ -16,3 +16,6 @@ from .tables import selection_note as selection_note
 from .tables import summary_table as summary_table
 from .tables import truth_table as truth_table
 from .tables import with_level as with_level
+from .landscapes.plane import Landscape as Landscape
+from .landscapes.plane import landscape as landscape
+from .landscapes.plane import stream_landscape as stream_landscape

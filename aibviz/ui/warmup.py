@@ -2,6 +2,7 @@
 
 from pkgutil import resolve_name
 
+from aibviz.analysis import landscape
 from aibviz.inference.chains import last
 from aibviz.models.means import fit_means
 from aibviz.studies.catalogue import SCENARIOS
@@ -18,6 +19,7 @@ def warm_up() -> None:
         if page.example:
             last(steps_of(resolve_name(page.example)))
     load_samplers()
+    landscape([0.0], se=1)  # its tables serve other data too
 
 
 def load_samplers() -> None:

@@ -3,6 +3,10 @@ import json
 import numpy as np
 import pandas as pd
 
+import aibviz
+from aibviz.ui.your_data.method import landscape_script
+from aibviz.ui.your_data.sources import EXAMPLES
+from aibviz.ui.your_data.views.landscape import LandscapeRequest
 from tests.pages.helpers import button, download, finish, text
 
 EUROPEAN = "Trial\n\n![x](y);dose;y\n" + "".join(
@@ -122,3 +126,17 @@ def test_a_singular_covariance_is_refused_until_a_column_goes(open_page):
     finish(button(page.run(), "Run").click().run())
     assert not page.button_group[0].set_value("covariance").run().exception
     assert any("order of the columns" in caption.value for caption in page.caption)
+
+
+def test_the_landscape_is_of_the_means_on_show_and_its_code_gives_the_same(open_page, capsys):
+    link = {"priors": "hs", "length": "quick", "view": "landscape", "fix_tau": "1", "tau": "0.5"}
+    page = finish(open_page("your_data", data="baseball", **link))
+    assert "By quadrature" in text(page)
+    _, table = download(page, "CSV")
+    source = EXAMPLES["baseball"]
+    request = LandscapeRequest(source, source.model, source.roles, options={"tau": 0.5})
+    names = {}
+    exec(landscape_script(request), names)
+    assert f"{table['log_likelihood'].iloc[0]:.3f}"[:-1] in capsys.readouterr().out
+    plane = aibviz.analysis.landscape(names["y"], **names["problem"].options, tau=0.5)
+    assert np.allclose(table["log_likelihood"], plane.log_likelihood.ravel())

@@ -73,6 +73,7 @@ replicates it is learned, under $p(\sigma^2) \propto 1 / \sigma^2$. τ is in uni
     inputs = ("y",)
     roles = (ESTIMATE, SE, VARIANCE, STATISTIC, LOG, REPLICATES, TARGET)
     tau_unit = "τ is in units of σ: the root mean square standard error, or one replicate’s sd."
+    views = ("landscape",)
     code = "aibviz.fit_means"
 
     def stream(self, *arguments: Any, **keywords: Any) -> Iterator[Fit]:

@@ -29,14 +29,8 @@ within one standard error of the whole model’s. A category enters or leaves wh
 def script(request: Plan, fitted: Sequence[Prior]) -> str:
     model = request.problem.model
     priors = "".join(f"    {prior.code},\n" for prior in fitted)
-    inputs = ", ".join(model.inputs)
-    posing = ", ".join(["table", *_written(request.posing)])
-    options = [f"{key}=problem.options[{key!r}]" for key in request.problem.options]
-    arguments = ", ".join([inputs, "prior", *options, *_written(request.keywords)])
-    code = (
-        f"import aibviz\n{request.source.code}"
-        f"problem = aibviz.get_model({model.name!r}).pose({posing})\n"
-        f"[{inputs}] = problem.inputs\n"
+    arguments = ", ".join([*model.inputs, "prior", *_keywords(request)])
+    code = _opening(request) + (
         f"priors = [\n{priors}]\n"
         f"for prior in priors:\n    fit = {model.code}({arguments})\n"
         "    print(fit, fit.summary(), sep='\\n')\n"
@@ -51,6 +45,26 @@ def script(request: Plan, fitted: Sequence[Prior]) -> str:
             "print(errors, aibviz.analysis.baseline_table(rivals), sep='\\n')\n"
         )
     return code
+
+
+def landscape_script(request: Plan) -> str:
+    arguments = ", ".join([*request.problem.model.inputs, *_keywords(request)])
+    return f"{_opening(request)}print(aibviz.analysis.landscape({arguments}).table())\n"
+
+
+def _opening(request: Plan) -> str:
+    model = request.problem.model
+    posing = ", ".join(["table", *_written(request.posing)])
+    return (
+        f"import aibviz\n{request.source.code}"
+        f"problem = aibviz.get_model({model.name!r}).pose({posing})\n"
+        f"[{', '.join(model.inputs)}] = problem.inputs\n"
+    )
+
+
+def _keywords(request: Plan) -> list[str]:
+    options = [f"{key}=problem.options[{key!r}]" for key in request.problem.options]
+    return [*options, *_written(request.keywords)]
 
 
 def _written(keywords: Mapping[str, Any]) -> list[str]:

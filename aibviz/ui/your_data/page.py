@@ -14,6 +14,7 @@ from aibviz.ui.your_data.views import (
     chains,
     covariance,
     estimates,
+    landscape,
     new_rows,
     prediction,
     published,
@@ -28,6 +29,7 @@ VIEWS = (
     covariance.COVARIANCE,
     selection.SELECTION,
     scales.MOVING_TAU,
+    landscape.LANDSCAPE,
     prediction.PREDICTION,
     new_rows.NEW_ROWS,
     published.PUBLISHED,
@@ -38,14 +40,14 @@ SETTINGS = (*controls.SETTINGS, *selection.SETTINGS, view_setting(VIEWS))
 
 
 def _with_notes(view: View) -> View:
-    """What was done with the rows and columns bears on every view. The table lists it itself."""
+    """What was done with the rows and columns bears on every view. Some list it themselves."""
 
     def draw(result: Analysis) -> None:
         view.draw(result)
         notes = (*result.request.problem.notes, *result.fits[0].fit.notes)
         st.caption(literal(" ".join(dict.fromkeys(notes))))
 
-    return view if view is table.TABLE else replace(view, draw=draw)
+    return view if view is table.TABLE or view.needs else replace(view, draw=draw)
 
 
 def _with_pending(result: Analysis, asked: Asked) -> Analysis:

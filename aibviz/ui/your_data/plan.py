@@ -112,15 +112,22 @@ class Plan(Request):
         roles = [_in_words(titles.get(name, name), it) for name, it in self.roles.items()]
         options = [f"{titles.get(name, name)}: {it}" for name, it in self.options.items()]
         data = [f"{self.source.name}, {size}", _reading(self.source), model.title]
-        run = f"{self.length.capitalize()} run, seed {self.seed}."
-        return ". ".join(filter(None, [*data, *roles, *options, run]))
+        return ". ".join(filter(None, [*data, *roles, *options, self.run]))
+
+    @property
+    def run(self) -> str:
+        return f"{self.length.capitalize()} run, seed {self.seed}."
 
     @property
     def stem(self) -> str:
-        """The data, the response or the model, and the seed."""
+        return f"{self.subject_stem} seed {self.seed}"
+
+    @property
+    def subject_stem(self) -> str:
+        """The data, and the response or the model."""
         name = PurePath(self.source.name).stem[:70]
         column = self.roles.get("response") or self.roles.get("estimate") or self.model
-        return f"{name} {column[:30]} seed {self.seed}"
+        return f"{name} {column[:30]}"
 
 
 def _in_words(label: str, value: Any) -> str:

@@ -6,8 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 from aibviz.analysis.landscapes.plane import Landscape
+from aibviz.analysis.landscapes.shapes import Density
 from aibviz.arrays import Array
 from aibviz.figures import spec
 from aibviz.figures.priors import board_chart, remarks
@@ -21,8 +23,9 @@ LANDSCAPE = "landscape"
 A_LIMITS = (0.01, 50.0)
 B_LIMITS = (0.001, 50.0)
 MASSES = (0.5, 0.95)  # of AIB's posterior, within its contours
-BEST = Style("#1c2330", width=1.5, symbol="star")  # the plane is light in both themes
+BEST = Style("#1c2330")  # the plane is light in both themes
 POSTERIOR = Style(prior_style("aib").color)
+_STAR = {"symbol": "star", "size": 15, "color": BEST.color, "line": {"color": "#fff", "width": 1}}
 _COLORS = [[0, "#fffbd6"], [0.35, "#bfe5c3"], [0.7, "#7fbcd2"], [1, "#8591c4"]]
 
 
@@ -52,7 +55,7 @@ class Best(NamedTuple):
     value: float
 
 
-def landscape_chart(landscape: Landscape, by_loss: bool = False) -> Spec:
+def landscape_chart(landscape: Landscape, posterior: Density | None, by_loss: bool = False) -> Spec:
     """The named priors, the best cell and AIB's posterior lie on top."""
     colouring = LOSS if by_loss else LIKELIHOOD
     fine = landscape.refined(2)
@@ -65,8 +68,8 @@ def landscape_chart(landscape: Landscape, by_loss: bool = False) -> Spec:
         else:
             depth = np.maximum(top.value - fine.log_likelihood, 0)
             traces.append(_bands(fine, depth, depth, colouring))
-        traces += [*_posterior(landscape), *_named_priors()]
-        traces.append(spec.points([top.a], [top.b], "Best", BEST, 12, cliponaxis=False))
+        traces += [*_contours(posterior), *_named_priors()]
+        traces.append(spec.points([top.a], [top.b], "Best", BEST, marker=_STAR, cliponaxis=False))
     else:
         notes.append("Quadrature cannot hold these data’s posterior anywhere on the plane.")
     tau = "τ learned" if landscape.tau is None else f"τ = {landscape.tau:g}"
@@ -93,12 +96,12 @@ def best(landscape: Landscape, by_loss: bool = False) -> Best | None:
     return Best(float(fine.a[column]), float(fine.b[row]), float(values[row, column]))
 
 
-def key(landscape: Landscape) -> str:
+def key(landscape: Landscape, posterior: Density | None) -> str:
     """What the marks mean, and why any is missing."""
-    if landscape.posterior:
+    if posterior:
         words = "The orange curves hold 50% and 95% of AIB’s posterior."
     else:
-        words = "AIB’s posterior is not drawn, since part of it is off the coloured plane."
+        words = "AIB’s posterior is not drawn, since the coloured plane does not hold it."
     if np.isnan(landscape.log_likelihood).any():
         words += " Where the plane is blank, quadrature cannot hold the posterior."
     return words
@@ -117,6 +120,7 @@ def _axis(title: str, limits: tuple[float, float]) -> Spec:
 def _bands(plane: Landscape, gaps: Array, hovered: Array, colouring: Colouring) -> Spec:
     edges = colouring.bands
     last = len(edges) - 1
+    to_bands = PchipInterpolator(edges, range(len(edges)))  # kinks would ripple the contours
     bar = {
         "title": {"text": colouring.scale, "side": "right", "font": {"size": 13}},
         "tickvals": list(range(1, last)),
@@ -129,7 +133,7 @@ def _bands(plane: Landscape, gaps: Array, hovered: Array, colouring: Colouring) 
         "name": colouring.title,
         "x": spec.array(plane.a),
         "y": spec.array(plane.b),
-        "z": spec.array(np.interp(gaps, edges, range(len(edges)))),
+        "z": spec.array(to_bands(np.clip(gaps, edges[0], edges[-1]))),
         "customdata": spec.array(hovered),
         "hovertemplate": f"a = %{{x:.2g}}, b = %{{y:.2g}}<br>{colouring.hover}<extra></extra>",
         "hoverongaps": False,
@@ -140,10 +144,10 @@ def _bands(plane: Landscape, gaps: Array, hovered: Array, colouring: Colouring) 
     }
 
 
-def _posterior(landscape: Landscape) -> Iterator[Spec]:
-    if landscape.posterior is None:
+def _contours(posterior: Density | None) -> Iterator[Spec]:
+    if posterior is None:
         return
-    surface = Surface(*landscape.posterior)
+    surface = Surface(*posterior)
     for mass in MASSES:
         a, b = np.exp(surface.contour(mass))
         style = Style(POSTERIOR.color, width=1.25 / mass)

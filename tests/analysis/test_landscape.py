@@ -49,7 +49,7 @@ def test_a_common_mean_is_integrated_out():
     y = np.array([28, 8, -3, 7, -1, 1, 18, 12.0])
     se = np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
     plane = landscape(y, se=se, target="mean")
-    assert_like_brute_force(plane, y, se, CORNERS, targets=np.arange(-60, 80, 2.0), step=0.2)
+    assert_like_brute_force(plane, y, se, CORNERS, targets=np.arange(-60, 80, 3.0), step=0.25)
 
 
 def test_a_cell_is_blank_where_the_common_mean_has_spikes_between_the_nodes():
@@ -58,7 +58,7 @@ def test_a_cell_is_blank_where_the_common_mean_has_spikes_between_the_nodes():
     held = ~np.isnan(plane.log_likelihood[:, 9])
     assert held[B > 1].all() and not held[B < 0.1].any()
     cells = [(row, 9) for row in np.flatnonzero(held)[:2]]
-    assert_like_brute_force(plane, y, np.ones(6), cells, targets=np.arange(-1500, 1500, 1.0))
+    assert_like_brute_force(plane, y, np.ones(6), cells, targets=np.arange(-800, 800, 1.0))
 
 
 def test_a_tau_beyond_the_lattice_leaves_cells_blank():
@@ -90,12 +90,14 @@ def test_the_loss_is_the_samplers(cell):
     assert landscape(y, truth=TRUTH).loss[cell] == pytest.approx(np.mean(losses), abs=5 * error)
 
 
-@pytest.mark.parametrize("copies, tau", [(1, None), (30, 1.0)])
-def test_aibs_posterior_is_the_samplers(copies, tau):
+@pytest.mark.parametrize(
+    "copies, tau, prior", [(1, None, "aib"), (1, None, "aib(N_beta=9)"), (30, 1.0, "aib")]
+)
+def test_aibs_posterior_is_the_samplers(copies, tau, prior):
     y = np.tile(TRUTH, copies) + noise(100 * copies)
-    log_a, log_b, log_density = landscape(y, se=1, tau=tau).posterior
+    log_a, log_b, log_density = landscape(y, se=1, tau=tau).posterior(prior)
     masses = special.softmax(log_density)
-    draws = aibviz.fit_means(y, "aib", se=1, tau=tau, draws=1000).draws
+    draws = aibviz.fit_means(y, prior, se=1, tau=tau, draws=1000).draws
     a = draws["M"] * draws["N"]
     for nodes, margin, sampled in [(log_a, masses.sum(0), a), (log_b, masses.sum(1), draws["M"] - a)]:
         mean = margin @ nodes

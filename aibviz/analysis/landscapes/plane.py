@@ -2,37 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.interpolate import RectBivariateSpline
 
 from aibviz import checks
 from aibviz.analysis.landscapes.cells import Surveyor
+from aibviz.analysis.landscapes.shapes import Density, shape_posterior
 from aibviz.analysis.landscapes.zoom import interpolation
-from aibviz.arrays import Array, normalise
+from aibviz.arrays import Array
 from aibviz.inference.chains import last
 from aibviz.inference.threads import one_blas_thread
 from aibviz.models.means.fitting import means_model
-from aibviz.priors import get_prior
+from aibviz.priors import Prior, as_prior, get_prior
 
 # Five to a decade, through the horseshoe. On sparse data AIB's posterior reaches a very small b.
 A = 0.5 * 10 ** (np.arange(-9, 11) / 5)
 B = 0.5 * 10 ** (np.arange(-18, 11) / 5)
 _TOLERANCE = 0.025  # of the estimated error in a log likelihood, plus ...
 _RELATIVE_TOLERANCE = 0.0025  # ... this share of its distance below the best
-_MOST_ON_EDGE = 0.02  # of AIB's posterior
-_FINE = 120  # nodes along each side of that
-
-
-class Density(NamedTuple):
-    """A density of (log a, log b) on an even grid."""
-
-    log_a: Array
-    log_b: Array
-    log_density: Array  # (b, a), and 0 at its highest
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +34,10 @@ class Landscape:
     tau: float | None  # None when it is learned
     log_likelihood: Array  # marginal; up to a constant if sigma or the target is learned
     loss: Array | None  # the posterior mean's sum of squared errors, if the truth is known
-    posterior: Density | None  # AIB's, if the plane holds it
+
+    def posterior(self, prior: Prior | str = "aib") -> Density | None:
+        """That of log a and log b under a prior that learns M and N, if the plane holds it."""
+        return shape_posterior(np.log(self.a), np.log(self.b), self.log_likelihood, as_prior(prior))
 
     def refined(self, factor: int) -> Self:
         """With each step divided by `factor`, by interpolation. Blank cells spread a little."""
@@ -115,35 +108,4 @@ def stream_landscape(
     held = errors < _TOLERANCE + _RELATIVE_TOLERANCE * depth
     logs[~held] = np.nan
     loss[~held] = np.nan
-    yield 1.0, Landscape(A, B, model.tau, logs, None if truth is None else loss, _posterior(logs))
-
-
-def _posterior(log_likelihood: Array) -> Density | None:
-    """The likelihood times AIB's hyperprior, interpolated where it is high."""
-    log_a = np.log(A)
-    log_b = np.log(B)
-    heights = log_likelihood + _log_hyperprior(log_a, log_b)
-    if np.isnan(heights).all():
-        return None
-    rows, columns = np.nonzero(heights > np.nanmax(heights) - 12)
-    up = slice(max(rows.min() - 3, 0), rows.max() + 4)
-    across = slice(max(columns.min() - 3, 0), columns.max() + 4)
-    around = log_likelihood[up, across]
-    if np.isnan(around).any():
-        return None
-    degree = min(5, min(around.shape) - 1)
-    spline = RectBivariateSpline(log_b[up], log_a[across], around, kx=degree, ky=degree)
-    log_a = np.linspace(*log_a[across][[0, -1]], _FINE)
-    log_b = np.linspace(*log_b[up][[0, -1]], _FINE)
-    fine = spline(log_b, log_a) + _log_hyperprior(log_a, log_b)
-    masses = normalise(fine.ravel())[0].reshape(fine.shape)
-    if 1 - masses[3:-3, 3:-3].sum() > _MOST_ON_EDGE:
-        return None
-    return Density(log_a, log_b, fine - fine.max())
-
-
-def _log_hyperprior(log_a: Array, log_b: Array) -> Array:
-    """The map from (log a, log b) to (log M, logit N) keeps areas."""
-    log_M = np.logaddexp(log_a, log_b[:, None])
-    logit_N = log_a - log_b[:, None]
-    return get_prior("aib").hyperprior.logpdf(np.stack([log_M, logit_N], axis=-1))
+    yield 1.0, Landscape(A, B, model.tau, logs, None if truth is None else loss)

@@ -13,7 +13,7 @@ import numpy as np
 
 from aibviz.arrays import Array, normalise
 
-_ORDER = 8  # points in an interpolation
+_ORDER = 10  # points in an interpolation
 _DEPTH = 13.0  # a window holds all that is within this of the peak, in log units
 _MOST_PASSES = 8
 _MOST_NODES = 200_000  # in one window

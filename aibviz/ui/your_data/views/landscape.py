@@ -73,8 +73,10 @@ class Plane(Result):
 
 
 def _draw(result: Plane) -> None:
-    show_charts([figures.landscape_chart(result.landscape)], "landscape", columns=1, height=450)
-    st.caption(literal(" ".join([figures.key(result.landscape), *result.request.problem.notes])))
+    landscape = result.landscape
+    posterior = landscape.posterior()
+    show_charts([figures.landscape_chart(landscape, posterior)], "landscape", columns=1, height=450)
+    st.caption(literal(" ".join([figures.key(landscape, posterior), *result.request.problem.notes])))
 
 
 LANDSCAPE = View(

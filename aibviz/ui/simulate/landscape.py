@@ -1,0 +1,75 @@
+"""The live landscape: every inverted beta on the data on show, and the viewer's own among them."""
+
+from functools import lru_cache
+
+from aibviz.analysis.landscapes.plane import Landscape, landscape
+from aibviz.analysis.landscapes.shapes import roams_the_plane
+from aibviz.figures import landscape as figures
+from aibviz.figures.spec import Spec
+from aibviz.priors import Prior, get_prior
+from aibviz.studies.scenarios import Scenario
+from aibviz.ui.shared.boards import Button, Handle, slider
+from aibviz.ui.shared.linked import A, B
+from aibviz.ui.simulate import overview
+from aibviz.ui.simulate.comparison import OWN_FAMILY
+from aibviz.ui.simulate.scene import LiveView, Picture, Scene, data_of
+from aibviz.ui.simulate.settings import COLOUR
+
+
+def _show(scene: Scene) -> Picture:
+    request = scene.request
+    tau = request.own_tau or request.tau
+    adaptive = next(filter(roams_the_plane, request.fitted), get_prior("aib"))
+    by_loss = scene.query[COLOUR] == "loss"
+    chart, words = _drawn(scene.scenario, request.seed, tau, adaptive, by_loss)
+    return Picture(
+        charts=[chart, overview.shrinkage(scene), overview.losses(scene)],
+        legend=overview.legend(scene),
+        actions=_colour_buttons(scene),
+        handles=[_handle(request.own or get_prior(OWN_FAMILY))],
+        readout=words,
+    )
+
+
+@lru_cache(maxsize=256)  # 10 kB each
+def _plane(scenario: Scenario, seed: int, tau: float | None) -> Landscape:
+    data = data_of(scenario, seed)
+    return landscape(data.y, se=data.se, tau=tau, truth=data.truth)
+
+
+@lru_cache(maxsize=256)
+def _drawn(
+    scenario: Scenario, seed: int, tau: float | None, adaptive: Prior, by_loss: bool
+) -> tuple[Spec, str]:
+    """The chart and its key. Neither depends on the point, so a drag of that redraws neither."""
+    plane = _plane(scenario, seed, tau)
+    posterior = plane.posterior(adaptive)
+    words = figures.key(plane, posterior)
+    if top := figures.best(plane, by_loss):
+        loss = f", with loss {top.value:.3g}" if by_loss else ""
+        words = f"★ is best: a = {top.a:.2g}, b = {top.b:.2g}{loss}. {words}"
+    return figures.landscape_chart(plane, posterior, by_loss), words
+
+
+def _handle(prior: Prior) -> Handle:
+    x = slider(A, prior.tail_index)
+    y = slider(B, prior.peak_index)
+    x["span"] = figures.A_LIMITS
+    y["span"] = figures.B_LIMITS
+    help = "Drag your prior, or move it with the arrow keys."
+    return Handle(chart=figures.LANDSCAPE, help=help, x=x, y=y, patch={})
+
+
+def _colour_buttons(scene: Scene) -> list[Button]:
+    chosen = scene.query[COLOUR]
+    return [
+        Button(label=label, help=COLOUR.help, patch={COLOUR.name: name}, pressed=name == chosen)
+        for name, label in COLOUR.options.items()
+    ]
+
+
+VIEW = LiveView(
+    "Landscape",
+    "Each point is a prior, and light is good. Drag yours, then change the data: AIB follows.",
+    _show,
+)

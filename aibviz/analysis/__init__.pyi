@@ -7,6 +7,9 @@ from .comparison import refusals as refusals
 from .comparison import stream_priors as stream_priors
 from .cross_validation import cross_validate as cross_validate
 from .cross_validation import stream_cross_validation as stream_cross_validation
+from .landscapes.plane import Landscape as Landscape
+from .landscapes.plane import landscape as landscape
+from .landscapes.plane import stream_landscape as stream_landscape
 from .sensitivity import stream_tau_path as stream_tau_path
 from .sensitivity import tau_path as tau_path
 from .tables import by_prior as by_prior
@@ -16,6 +19,3 @@ from .tables import selection_note as selection_note
 from .tables import summary_table as summary_table
 from .tables import truth_table as truth_table
 from .tables import with_level as with_level
-from .landscapes.plane import Landscape as Landscape
-from .landscapes.plane import landscape as landscape
-from .landscapes.plane import stream_landscape as stream_landscape

@@ -99,7 +99,10 @@ def test_aibs_posterior_is_the_samplers(copies, tau, prior):
     masses = special.softmax(log_density)
     draws = aibviz.fit_means(y, prior, se=1, tau=tau, draws=1000).draws
     a = draws["M"] * draws["N"]
-    for nodes, margin, sampled in [(log_a, masses.sum(0), a), (log_b, masses.sum(1), draws["M"] - a)]:
+    for nodes, margin, sampled in [
+        (log_a, masses.sum(0), a),
+        (log_b, masses.sum(1), draws["M"] - a),
+    ]:
         mean = margin @ nodes
         sd = np.sqrt(margin @ (nodes - mean) ** 2)
         assert np.log(sampled).mean() == pytest.approx(mean, abs=0.15 * sd)
@@ -111,7 +114,9 @@ def test_the_table_and_the_refined_plane_keep_each_cell_in_its_place():
     assert plane.table().loc[(A[3], B[20]), "loss"] == plane.loss[20, 3]
     fine = plane.refined(2)
     assert fine.log_likelihood[::2, ::2] == pytest.approx(plane.log_likelihood)
-    between = brute_force.log_likelihood(TRUTH + noise(100), np.ones(100), fine.a[19], fine.b[31], 1)
+    between = brute_force.log_likelihood(
+        TRUTH + noise(100), np.ones(100), fine.a[19], fine.b[31], 1
+    )
     assert fine.log_likelihood[31, 19] == pytest.approx(between, abs=0.01)
 
 

@@ -18,7 +18,7 @@ from aibviz.samplers.means.posterior import MeansPosterior
 # These reach z = 150 and 1,400. Tables on them serve most data sets, so they are kept.
 _USUAL_AXES = (Axis(0, 128), Axis(0, 192))
 _TALLEST_SPIKE = 10.0  # in log units
-_WINDOW = (32, 14, 24)  # nodes in tau, sigma and the target
+_WINDOW = (48, 14, 24)  # nodes in tau, sigma and the target
 
 
 class Cells(NamedTuple):
@@ -74,6 +74,7 @@ class Surveyor:
             interpolated = halfway @ read.reshape(len(steps), 8, self._axis.size)
             missed = np.abs(to_taus @ (tables[..., :1] - tables @ interpolated.T))
             spikes = np.expm1(np.minimum(missed, _TALLEST_SPIKE)) * np.minimum(2.5 / steps, 1)
+            spikes += missed / 4  # a cusp is lower, but as wide as the step
             shares += np.abs(weights[..., coarse] * spikes).sum(axis=1) @ np.abs(means_at[coarse])
         return shares
 
@@ -100,9 +101,7 @@ class Surveyor:
         """Each group's |z|, with a row for each pair of sigma and target."""
         scales = np.exp(-self._log_sigmas.values)[:, None, None]
         targets = self._targets.values[:, None]
-        return [
-            (np.abs(z - targets / c) * scales).reshape(-1, len(z)) for c, z, _ in self._groups
-        ]
+        return [(np.abs(z - targets / c) * scales).reshape(-1, len(z)) for c, z, _ in self._groups]
 
     @cached_property
     def _axis(self) -> Axis:

@@ -21,7 +21,7 @@ from aibviz.priors import Prior, as_prior, get_prior
 # Five to a decade, through the horseshoe. On sparse data AIB's posterior reaches a very small b.
 A = 0.5 * 10 ** (np.arange(-9, 11) / 5)
 B = 0.5 * 10 ** (np.arange(-18, 11) / 5)
-_TOLERANCE = 0.025  # of the estimated error in a log likelihood, plus ...
+_TOLERANCE = (0.025, 0.25)  # of a cell's estimated error, from 1,000 to 10,000 means, plus ...
 _RELATIVE_TOLERANCE = 0.0025  # ... this share of its distance below the best
 
 
@@ -41,18 +41,19 @@ class Landscape:
 
     def refined(self, factor: int) -> Self:
         """With each step divided by `factor`, by interpolation. Blank cells spread a little."""
-        up, across = (_refining(len(side), factor) for side in (self.b, self.a))
 
-        def between(values: Array) -> Array:
+        def between(values: Array, order: int) -> Array:
+            up, across = (_refining(size, factor, order) for size in values.shape)
             near_blank = np.abs(up) @ np.isnan(values) @ np.abs(across.T) > 1e-9
             return np.where(near_blank, np.nan, up @ np.nan_to_num(values) @ across.T)
 
         return replace(
             self,
-            a=np.exp(across @ np.log(self.a)),
-            b=np.exp(up @ np.log(self.b)),
-            log_likelihood=between(self.log_likelihood),
-            loss=None if self.loss is None else np.exp(between(np.log(self.loss + 1e-300))),
+            a=np.exp(_refining(len(self.a), factor, 2) @ np.log(self.a)),
+            b=np.exp(_refining(len(self.b), factor, 2) @ np.log(self.b)),
+            log_likelihood=between(self.log_likelihood, 6),
+            # The loss has cliffs, where sigma changes modes, and a curve would overshoot them.
+            loss=None if self.loss is None else np.exp(between(np.log(self.loss + 1e-300), 2)),
         )
 
     def table(self) -> pd.DataFrame:
@@ -62,8 +63,8 @@ class Landscape:
         return pd.DataFrame({k: it.ravel() for k, it in columns.items() if it is not None}, cells)
 
 
-def _refining(size: int, factor: int) -> Array:
-    return interpolation(np.linspace(0, size - 1, factor * (size - 1) + 1), size, order=6)
+def _refining(size: int, factor: int, order: int) -> Array:
+    return interpolation(np.linspace(0, size - 1, factor * (size - 1) + 1), size, order)
 
 
 def landscape(y: ArrayLike, **keywords: Any) -> Landscape:
@@ -105,7 +106,7 @@ def stream_landscape(
         if cells.estimates is not None:
             loss[:, column] = ((centre + unit * cells.estimates - truth) ** 2).sum(axis=1)
     depth = np.nanmax(logs, initial=-np.inf) - logs
-    held = errors < _TOLERANCE + _RELATIVE_TOLERANCE * depth
+    held = errors < np.interp(len(means), [1000, 10_000], _TOLERANCE) + _RELATIVE_TOLERANCE * depth
     logs[~held] = np.nan
     loss[~held] = np.nan
     yield 1.0, Landscape(A, B, model.tau, logs, None if truth is None else loss)

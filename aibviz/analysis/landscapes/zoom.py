@@ -61,6 +61,7 @@ def integrate(heights: Array, counts: Sequence[int]) -> Integrals:
             margin = masses.sum(axis=_others(axis, masses))
             logs[margin[:, 0] + margin[:, -1] > _MOST_ON_EDGE] = np.nan
             uneven[axis] = np.abs(margin @ (-1.0) ** np.arange(count)) > _MOST_UNEVEN
+            uneven[axis] |= nodes[axis][:, 1] - nodes[axis][:, 0] > 1  # coarser than the lattice
     again = uneven.any(axis=0)
     logs[again] = np.nan
     more = np.where(uneven.any(axis=1), 2, 1) * counts
@@ -71,7 +72,9 @@ def integrate(heights: Array, counts: Sequence[int]) -> Integrals:
 
 def _close_in(heights: Array, counts: Sequence[int]) -> tuple[list[Array], Array]:
     """Each axis's nodes, once no window shrinks by much, and the heights at them."""
-    nodes: list[Array] = [np.tile(np.arange(float(n)), (len(heights), 1)) for n in heights.shape[1:]]
+    nodes: list[Array] = [
+        np.tile(np.arange(float(n)), (len(heights), 1)) for n in heights.shape[1:]
+    ]
     fine = heights
     for done in range(_MOST_PASSES):
         windows = _windows(nodes, fine, counts)

@@ -20,6 +20,7 @@ from aibviz.ui.shared.settings import Choice, Integer, Number, Setting
 from aibviz.ui.shared.views import view_setting
 from aibviz.ui.simulate.board import simulate_board
 from aibviz.ui.simulate.settings import (
+    COLOUR,
     EARLIER,
     FIX_TAU,
     HYPERPRIORS,
@@ -33,7 +34,7 @@ from aibviz.ui.simulate.settings import (
 from aibviz.ui.simulate.views import VIEWS
 
 VIEW = view_setting(VIEWS)
-SETTINGS: tuple[Setting[Any], ...] = (*OF_REQUEST, *LINKED, EARLIER, SHRINKAGE, VIEW)
+SETTINGS: tuple[Setting[Any], ...] = (*OF_REQUEST, *LINKED, EARLIER, SHRINKAGE, COLOUR, VIEW)
 
 
 def show_controls() -> Asked:

@@ -17,20 +17,20 @@ from aibviz.ui.shared.boards import DRAGGING, Button, Frame, Slider, slider
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.linked import LINKED, linked_values, move_linked
 from aibviz.ui.shared.settings import Integer, Number, Query, Setting, encode
-from aibviz.ui.simulate import overview
+from aibviz.ui.simulate import landscape, overview
 from aibviz.ui.simulate.comparison import OWN_FAMILY, own_prior
 from aibviz.ui.simulate.scene import Scene
-from aibviz.ui.simulate.settings import EARLIER, OWN_TAU, PRIORS, SHRINKAGE, read_request
+from aibviz.ui.simulate.settings import COLOUR, EARLIER, OWN_TAU, PRIORS, SHRINKAGE, read_request
 
 # The page opens on the first. A view's own settings stay in the query as its buttons put them.
-LIVE_VIEWS = {"overview": overview.VIEW}
+LIVE_VIEWS = {"overview": overview.VIEW, "landscape": landscape.VIEW}
 SLIDERS: tuple[Number | Integer, ...] = (
     SIGNAL,
     replace(PERCENT, label="Share, %", help="The share of signals. The other means are zero."),
     replace(NOISE, label="Noise σ²", log=True, slider=(0.25, 8)),
     replace(P, slider=(10, 2000)),
 )
-_PATCHED: tuple[Setting[Any], ...] = (*SLIDERS, DISTRIBUTION, SEED, EARLIER, SHRINKAGE)
+_PATCHED: tuple[Setting[Any], ...] = (*SLIDERS, DISTRIBUTION, SEED, EARLIER, SHRINKAGE, COLOUR)
 
 
 def live_frame(texts: Mapping[str, str], sampled: Sequence[Shown] = ()) -> Frame:

@@ -31,22 +31,25 @@ def _show(scene: Scene) -> Picture:
         lambdas.append(Column(it.name, it.style.color, boxes))
         taus.append(Column(it.name, it.style.color, [glance.of_tau if glance else None]))
     charts = [
-        _shrinkage(scene),
-        _losses(scene),
+        shrinkage(scene),
+        losses(scene),
         figures.lambda_boxes(lambdas),
         figures.tau_boxes(taus),
         figures.coverage([_covered(it, scene) for it in scene.entrants], LEVEL),
     ]
-    legend = [
+    return Picture(charts, legend(scene), list(_actions(scene)))
+
+
+def legend(scene: Scene) -> list[LegendEntry]:
+    return [
         *map(_legend_entry, scene.entrants),
         LegendEntry(label="Oracle", line=vars(ORACLE), buttons=[]),
         LegendEntry(label="MLE", line=vars(MLE), buttons=[]),
         LegendEntry(label="Truth", line=vars(TRUTH), buttons=[], marker="×"),
     ]
-    return Picture(charts, legend, list(_actions(scene)))
 
 
-def _shrinkage(scene: Scene) -> Spec:
+def shrinkage(scene: Scene) -> Spec:
     data = scene.data
     observed = data.mle
     across = curve_points(observed)
@@ -74,7 +77,7 @@ def _stretch(value: float, usual: float) -> float:
     return 2.0 ** math.ceil(math.log2(max(value / usual, 1)))
 
 
-def _losses(scene: Scene) -> Spec:
+def losses(scene: Scene) -> Spec:
     request = scene.request
     scenario = scene.scenario
     count = 0 if scene.dragging else scene.query[EARLIER]

@@ -46,6 +46,13 @@ SHRINKAGE = Choice(
     "What the shrinkage chart shows.",
     {"weight": "Weight kept", "shift": "Estimate − observation"},
 )
+COLOUR = Choice(
+    "colour",
+    "The landscape’s colour",
+    "likelihood",
+    "The likelihood is all that AIB can see. The loss needs the truth.",
+    {"likelihood": "Marginal likelihood", "loss": "Loss"},
+)
 ADAPTIVE = CATALOGUE["aib"]
 HYPERPRIORS = tuple(
     Number(name, it.label, float(it.default), it.help, *it.slider, step=0.5)

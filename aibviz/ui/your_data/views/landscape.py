@@ -76,7 +76,9 @@ def _draw(result: Plane) -> None:
     landscape = result.landscape
     posterior = landscape.posterior()
     show_charts([figures.landscape_chart(landscape, posterior)], "landscape", columns=1, height=450)
-    st.caption(literal(" ".join([figures.key(landscape, posterior), *result.request.problem.notes])))
+    st.caption(
+        literal(" ".join([figures.key(landscape, posterior), *result.request.problem.notes]))
+    )
 
 
 LANDSCAPE = View(

@@ -114,14 +114,14 @@ class Surveyor:
     @cached_property
     def _counts(self) -> list[Array]:
         """For each group, (z, pairs of sigma and target)."""
-        result = []
+        result: list[Array] = []
         for scores, (_, _, counts) in zip(self._scores, self._groups, strict=True):
             places, weights = cubic_weights(np.arcsinh(scores.ravel() / KNEE) / self._axis.spacing)
             pairs = np.arange(len(scores)).repeat(len(counts))
             places = np.abs(places) * len(scores) + pairs[:, None]
             weights *= np.tile(counts, len(scores))[:, None]
             sums = np.bincount(places.ravel(), weights.ravel(), self._axis.size * len(scores))
-            result.append(sums.reshape(self._axis.size, -1))
+            result.append(np.asarray(sums, float).reshape(self._axis.size, -1))
         return result
 
     @cached_property

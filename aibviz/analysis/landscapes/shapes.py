@@ -43,8 +43,8 @@ def shape_posterior(
     degree = min(5, min(around.shape) - 1)
     spline = RectBivariateSpline(log_b[up], log_a[across], around, kx=degree, ky=degree)
     for _ in range(2):  # the second look is the closer
-        log_a = np.linspace(*log_a[across][[0, -1]], _NODES)
-        log_b = np.linspace(*log_b[up][[0, -1]], _NODES)
+        log_a = np.linspace(log_a[across][0], log_a[across][-1], _NODES)
+        log_b = np.linspace(log_b[up][0], log_b[up][-1], _NODES)
         heights = spline(log_b, log_a) + _log_hyperprior(prior, log_a, log_b)
         up, across = _bulk(heights)
     masses = special.softmax(heights)

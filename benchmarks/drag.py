@@ -36,6 +36,10 @@ CASES = {
     "sparse": ("estimators?view=sparse", "signal size"),
     "pair-estimate": ("estimators?view=pair", "least squares θ₁"),
     "pair-correlation": ("estimators?view=pair&prior=aib", "correlation r"),
+    "simulate": ("simulate", "Signal size"),
+    "simulate-1000": ("simulate?p=1000", "Signal size"),
+    "simulate-p": ("simulate", "Means, p"),
+    "simulate-own": ("simulate?priors=aib;hs;sb;neg;ib", "a"),
     "lesson": ("lessons?lesson=2-kappa", "τ"),
 }
 OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")

@@ -61,10 +61,7 @@ def shrinkage(
     """Each estimate less its observation, within `up` of zero, or else the weight that it keeps."""
 
     def height(x: Array, estimates: Array) -> Array:
-        if up is not None:
-            return estimates - x
-        # Near zero the ratio is all rounding, or a pole.
-        return estimates / np.where(np.abs(x) > 1e-3 * np.ptp(across), x, np.nan)
+        return estimates / x if up is None else estimates - x
 
     x = observed[:MOST_POINTS]  # they are in random order
     level = 1 if up is None else 0
@@ -75,6 +72,8 @@ def shrinkage(
     for rule in rules:
         draw = spec.line if rule.is_curve else spec.points
         y = height(rule.observed, rule.estimates)
+        if up is None and rule.is_curve:  # the oracle's weight may have a pole at zero
+            y[1:][np.abs(np.diff(y)) > 1] = np.nan
         traces.append(draw(rule.observed, y, rule.name, rule.style))
     if up is None:
         y_axis = spec.axis("Weight kept: estimate ÷ observed", (-0.08, 1.3))

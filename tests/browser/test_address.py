@@ -105,18 +105,19 @@ def test_a_board_keeps_up_with_a_restart_and_with_values_typed_without_enter(pag
 
 
 def test_quick_key_presses_all_count_and_start_no_run(page):
+    chosen = {"priors": "hs", "model": "multivariate"}
     page.add_init_script(POOR_LINE)
-    page.goto("/simulate?priors=hs")
+    page.goto("/simulate?priors=hs&model=multivariate")
     expect(page.get_by_text("Converged.")).to_be_visible()
     for label in [*["Signal size"] * 4, "Share of signals"]:
         page.get_by_role("slider", name=label).press("ArrowRight", delay=70)
-    expect_address(page, "/simulate", priors="hs", signal="12", percent="21")
+    expect_address(page, "/simulate", **chosen, signal="12", percent="21")
     expect(page.get_by_text("The controls have changed.")).to_be_visible()
     expect(page.get_by_role("slider", name="Signal size")).to_have_value("12")
 
     restart_server(page)
     page.get_by_role("slider", name="Share of signals").press("ArrowRight")
-    expect_address(page, "/simulate", priors="hs", signal="12", percent="22")
+    expect_address(page, "/simulate", **chosen, signal="12", percent="22")
 
     at_rest(page)
     page.get_by_role("textbox", name="Seed").fill("5")
@@ -128,7 +129,7 @@ def test_quick_key_presses_all_count_and_start_no_run(page):
     page.get_by_role("slider", name="Iterations").press("ArrowLeft")
     expect_address(page, "/samplers", iterations="3000")
     page.get_by_role("link", name="Simulate").click()
-    expect_address(page, "/simulate", priors="hs", signal="12", percent="22")
+    expect_address(page, "/simulate", **chosen, signal="12", percent="22")
 
 
 def test_a_board_reads_what_is_typed_or_says_why_not(page):

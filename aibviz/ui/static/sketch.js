@@ -21,7 +21,7 @@ export function sketch(plot, traces, changed) {
 
 function movable(node, { mode, fill, x, y }, drawn) {
   if (mode === "text") return String([x, y]) === String([drawn.x, drawn.y]); // it is rewritten in place
-  if (mode === "markers") return node.querySelectorAll(".point").length === x.length;
+  if (mode === "markers") return node.querySelectorAll(".point").length === x.length && !y.some(Number.isNaN);
   return mode === "lines" && (!fill || fill === "toself") && node.querySelector(".js-line") !== null;
 }
 

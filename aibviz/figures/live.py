@@ -18,7 +18,7 @@ from aibviz.figures.style import INK, MLE, TRUTH, Style, translucent
 ORACLE = Style(INK, width=1.5)
 MOST_POINTS = 150
 LONGEST_BAR = 1.5  # times the MLE's expected loss
-LAMBDA_REACH = 9  # powers of ten
+LAMBDA_REACH = 6  # powers of ten
 TAU_REACH = 3
 _NO_BOX = np.full(5, np.nan)
 

@@ -7,9 +7,11 @@ export default function ({ parentElement, data: [{ frame }] }) {
     parentElement.querySelector(".aib-screen") ?? parentElement.appendChild(element("div", { className: "aib-board aib-screen" }));
   Object.assign(split, { screen, frame });
   split.board?.arrange();
-  return () => {
-    if (split.screen !== screen) return;
-    split.screen = null;
-    split.board?.arrange();
-  };
+  return () => setTimeout(forgetIfGone); // another screen may be taking its place
+}
+
+function forgetIfGone() {
+  if (split.screen?.isConnected) return;
+  split.screen = null;
+  split.board?.arrange();
 }

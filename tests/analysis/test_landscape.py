@@ -78,6 +78,14 @@ def test_sigma_is_integrated_out_wherever_a_poor_prior_takes_it():
     assert np.ptp(gaps) < 0.1
 
 
+def test_huge_signals_leave_no_cell_blank_though_a_large_sigma_could_explain_them():
+    y = 10 * TRUTH + noise(3, 100)
+    plane = landscape(y, truth=10 * TRUTH)
+    assert not np.isnan(plane.loss).any()
+    fit = aibviz.integrate_means(y, aibviz.get_prior("ib", a=A[-1], b=B[18]))
+    assert plane.loss[18, -1] == pytest.approx(((fit.mean - 10 * TRUTH) ** 2).sum(), rel=0.01)
+
+
 @pytest.mark.parametrize("cell", [(18, 9), (10, 4), (23, 14)])
 def test_the_loss_is_the_samplers(cell):
     y = TRUTH + noise(3, 100)

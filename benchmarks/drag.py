@@ -40,6 +40,8 @@ CASES = {
     "simulate-1000": ("simulate?p=1000", "Signal size"),
     "simulate-p": ("simulate", "Means, p"),
     "simulate-own": ("simulate?priors=aib;hs;sb;neg;ib", "a"),
+    "landscape-point": ("simulate?view=landscape", "Point at a"),
+    "landscape-signal": ("simulate?view=landscape", "Signal size"),
     "lesson": ("lessons?lesson=2-kappa", "τ"),
 }
 OURS = (sys.executable, "-m", "aibviz.cli", "--no-browser", "--port")

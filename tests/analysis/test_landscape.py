@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 import aibviz
 from aibviz.analysis import landscape
 from aibviz.analysis.landscapes import zoom
 from aibviz.analysis.landscapes.plane import A, B
+from aibviz.samplers.means.marginals import Axis, log_marginals
 from tests.analysis import brute_force
 
 TRUTH = np.repeat([4.0, 0.0], [10, 90])
@@ -78,12 +79,11 @@ def test_sigma_is_integrated_out_wherever_a_poor_prior_takes_it():
     assert np.ptp(gaps) < 0.1
 
 
-def test_huge_signals_leave_no_cell_blank_though_a_large_sigma_could_explain_them():
-    y = 10 * TRUTH + noise(3, 100)
-    plane = landscape(y, truth=10 * TRUTH)
-    assert not np.isnan(plane.loss).any()
-    fit = aibviz.integrate_means(y, aibviz.get_prior("ib", a=A[-1], b=B[18]))
-    assert plane.loss[18, -1] == pytest.approx(((fit.mean - 10 * TRUTH) ** 2).sum(), rel=0.01)
+def test_where_tau_has_vanished_a_table_is_the_noise_however_far_out():
+    axis = Axis(0, 128)
+    light_tails = np.log([[51, 50]])  # M and N / (1 - N)
+    [row] = log_marginals(aibviz.get_prior("aib"), axis, np.array([-1000.0]), light_tails)
+    assert row == pytest.approx(stats.norm.logpdf(axis.z))
 
 
 @pytest.mark.parametrize("cell", [(18, 9), (10, 4), (23, 14)])

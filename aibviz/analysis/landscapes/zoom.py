@@ -15,7 +15,6 @@ from aibviz.arrays import Array, normalise
 
 _ORDER = 10  # points in an interpolation
 _DEPTH = 13.0  # a window holds all that is within this of the peak, in log units
-_CLIFF = 1000.0  # a window that falls this far may hold one
 _MOST_PASSES = 8
 _MOST_NODES = 200_000  # in one window
 _MOST_ON_EDGE = 1e-3  # posterior mass
@@ -90,8 +89,9 @@ def _close_in(heights: Array, counts: Sequence[int]) -> tuple[list[Array], Array
 def _windows(nodes: list[Array], heights: Array, counts: Sequence[int]) -> list[Array]:
     """Even nodes over all that is high, with one old node to spare on each side."""
     rows = np.arange(len(heights))
-    profiles = _profiles(heights)
-    depth = _depth(profiles)
+    profiles = [heights.max(axis=_others(axis, heights)) for axis in range(len(nodes))]
+    # Between nodes, a peak or a ridge may rise by an eighth of its second difference.
+    depth = _DEPTH + sum(_bend_at_top(profile) for profile in profiles) / 4
     windows = []
     for old, profile, count in zip(nodes, profiles, counts, strict=True):
         high = profile > (profile.max(axis=1) - depth)[:, None]
@@ -102,15 +102,6 @@ def _windows(nodes: list[Array], heights: Array, counts: Sequence[int]) -> list[
     return windows
 
 
-def _profiles(heights: Array) -> list[Array]:
-    return [heights.max(axis=_others(axis, heights)) for axis in range(heights.ndim - 1)]
-
-
-def _depth(profiles: list[Array]) -> Array:
-    """Between nodes, a peak or a ridge may rise by an eighth of its second difference."""
-    return _DEPTH + np.sum([_bend_at_top(profile) for profile in profiles], axis=0) / 4
-
-
 def _bend_at_top(profile: Array) -> Array:
     if profile.shape[1] < 3:
         return np.zeros(len(profile))
@@ -119,18 +110,6 @@ def _bend_at_top(profile: Array) -> Array:
 
 
 def _at(heights: Array, nodes: list[Array], order: int) -> Array:
-    """A polynomial overshoots at a cliff far below the peak, so there a straight line serves."""
-    curved = _interpolated(heights, nodes, order)
-    every = tuple(range(1, heights.ndim))
-    top = heights.max(axis=every, keepdims=True)
-    if (top - curved.min(axis=every, keepdims=True) < _CLIFF).all():
-        return curved
-    straight = _interpolated(heights, nodes, 2)
-    floor = top - 3 * _depth(_profiles(heights)).reshape(top.shape)
-    return np.where(straight < floor, straight, curved)
-
-
-def _interpolated(heights: Array, nodes: list[Array], order: int) -> Array:
     sizes = heights.shape[1:]
     matrices = [interpolation(it, size, order) for it, size in zip(nodes, sizes, strict=True)]
     return _along_each_axis(matrices, heights)

@@ -100,18 +100,22 @@ def _adaptive_rows(prior: Prior, axis: Axis, s: Array, shapes: Array) -> Array:
     in_density = np.ones(len(s)) - sum(np.exp(log_weight) for _, log_weight in laws.atoms)
     # The few extreme rows need long, fine lattices; the others should not pay for them.
     extreme = (steps < 0.35) * 1 + (steps < 0.2) * 1 + ((tops > 12) | (reaches > 1e4)) * 3
+    at_zero = NORMAL.marginal_logpdf(axis.z, np.array(-np.inf))
     table = np.empty((len(s), axis.size))
     for group in np.unique(extreme):
         rows = extreme == group
         w, widths, kernel = _lattice(axis, tops[rows].max(), reaches[rows].max(), steps[rows].min())
         log_masses = laws.logpdf(w - s[rows, None], rows) + widths
         floored = np.exp(np.maximum(kernel, -600))
-        marginal = _mix(np.exp(log_masses), floored, axis, in_density[rows, None])
+        masses = np.exp(log_masses)
+        marginal = _mix(masses, floored, axis, in_density[rows, None])
+        log_lumps = np.log(np.maximum(in_density[rows] - masses.sum(axis=1), 1e-300))
         logs = np.log(np.maximum(marginal, 1e-300))
         # Light tails meet a large z so low down that the sum must be made in logarithms.
         for column in np.flatnonzero((marginal < _UNDERFLOW).any(axis=0)):
             lost = marginal[:, column] < _UNDERFLOW
-            logs[lost, column] = normalise(log_masses[lost] + kernel[:, column])[1]
+            on_nodes = normalise(log_masses[lost] + kernel[:, column])[1]
+            logs[lost, column] = np.logaddexp(on_nodes, log_lumps[lost] + at_zero[column])
         table[rows] = logs
     for place, log_weight in laws.atoms:
         at_atom = NORMAL.marginal_logpdf(axis.z, s[:, None] + place)

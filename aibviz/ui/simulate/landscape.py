@@ -1,6 +1,9 @@
 """The live landscape: every inverted beta on the data on show, and the viewer's own among them."""
 
 from functools import lru_cache
+from typing import cast
+
+import pandas as pd
 
 from aibviz.analysis.landscapes.plane import Landscape, landscape
 from aibviz.analysis.landscapes.shapes import roams_the_plane
@@ -10,18 +13,18 @@ from aibviz.priors import Prior, get_prior
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.shared.boards import Button, Handle, slider
 from aibviz.ui.shared.linked import A, B
+from aibviz.ui.shared.runs import Download
 from aibviz.ui.simulate import overview
-from aibviz.ui.simulate.comparison import OWN_FAMILY
+from aibviz.ui.simulate.comparison import OWN_FAMILY, Comparison, Simulation
 from aibviz.ui.simulate.scene import LiveView, Picture, Scene, data_of
 from aibviz.ui.simulate.settings import COLOUR
 
 
 def _show(scene: Scene) -> Picture:
     request = scene.request
-    tau = request.own_tau or request.tau
     adaptive = next(filter(roams_the_plane, request.fitted), get_prior("aib"))
     by_loss = scene.query[COLOUR] == "loss"
-    chart, words = _drawn(scene.scenario, request.seed, tau, adaptive, by_loss)
+    chart, words = _drawn(scene.scenario, request.seed, _tau(request), adaptive, by_loss)
     return Picture(
         charts=[chart, overview.shrinkage(scene), overview.losses(scene)],
         legend=overview.legend(scene),
@@ -29,6 +32,11 @@ def _show(scene: Scene) -> Picture:
         handles=[_handle(request.own or get_prior(OWN_FAMILY))],
         readout=words,
     )
+
+
+def _tau(request: Simulation) -> float | None:
+    """That of the viewer's own prior, so that the colour under the point is its own."""
+    return request.own_tau or request.tau
 
 
 @lru_cache(maxsize=256)  # 10 kB each
@@ -68,8 +76,18 @@ def _colour_buttons(scene: Scene) -> list[Button]:
     ]
 
 
+def _downloads(result: Comparison) -> list[Download]:
+    request = result.request
+
+    def table() -> pd.DataFrame:
+        return _plane(cast(Scenario, request.scenario), request.seed, _tau(request)).table()
+
+    return [Download("landscape", "landscape.csv", table, "A row for each a and b.")]
+
+
 VIEW = LiveView(
     "Landscape",
     "Each point is a prior, and light is good. Drag yours, then change the data: AIB follows.",
     _show,
+    _downloads,
 )

@@ -20,8 +20,9 @@ from aibviz.priors import Prior
 from aibviz.studies.scenarios import Dataset, Scenario
 from aibviz.ui.shared.board_views import BoardView
 from aibviz.ui.shared.boards import Button, Handle, LegendEntry
+from aibviz.ui.shared.runs import Download
 from aibviz.ui.shared.settings import Query
-from aibviz.ui.simulate.comparison import Simulation
+from aibviz.ui.simulate.comparison import Comparison, Simulation
 
 _FIVE = np.array([*LEVELS.values()])
 _CURVE_POINTS = 160
@@ -121,6 +122,7 @@ class Picture:
 @dataclass(frozen=True)
 class LiveView(BoardView):
     show: Callable[[Scene], Picture]
+    downloads: Callable[[Comparison], Sequence[Download]] = lambda result: ()
 
 
 @lru_cache(maxsize=64)

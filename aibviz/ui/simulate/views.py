@@ -85,7 +85,7 @@ def _covariance(result: Comparison) -> None:
 VIEWS = (
     View("overview", "Overview", _overview_lead, _overview),
     *(
-        View(name, view.title, view.lead, _live, applies=_is_live)
+        View(name, view.title, view.lead, _live, _is_live, view.downloads)
         for name, view in LIVE_VIEWS.items()
         if name != "overview"
     ),

@@ -4,8 +4,7 @@ from functools import partial
 
 from aibviz.ui.shared.frame import show_frame
 from aibviz.ui.shared.running_page import RunningPage
-from aibviz.ui.studies.controls import open_form, set_controls, show_controls
-from aibviz.ui.studies.runs import saved_result
+from aibviz.ui.studies.controls import open_form, saved_of, set_controls, show_controls, still_asked
 from aibviz.ui.studies.views import VIEWS
 
 form = open_form(__file__)
@@ -14,7 +13,8 @@ page = RunningPage(
     partial(show_controls, form),
     VIEWS,
     run_help="Run the study afresh.",
-    saved=lambda subject: saved_result(*subject),
+    saved=saved_of,
+    present=partial(still_asked, form),
     set_controls=set_controls,
     seconds_between_draws=0.7,
 )

@@ -24,13 +24,13 @@ from aibviz.figures.style import (
     translucent,
 )
 from aibviz.priors import Prior
-from aibviz.studies.methods import FIXED_TAU, parse_method
+from aibviz.studies.methods import FIXED_TAU, ORACLE, parse_method
 from aibviz.studies.summaries import CELL
 
 # From the palette's third lap, whose dashes are not those of the usual priors.
 _ESTIMATOR_STYLES = {
     name: series_style(2 * len(COLORS) + place) for place, name in enumerate(ESTIMATORS)
-} | {"mle": MLE}
+} | {"mle": MLE, ORACLE: series_style(2 * len(COLORS) + len(ESTIMATORS))}
 
 
 @dataclass(frozen=True)

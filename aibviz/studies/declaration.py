@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -31,6 +31,8 @@ class Data(Protocol):
 
 class Design(Protocol):
     """A frozen dataclass that simulates data sets."""
+
+    common_noise: ClassVar[bool]
 
     @property
     def signal(self) -> float: ...
@@ -83,6 +85,7 @@ class Study:
 
 def simulate(scenario: Design, dataset: int, seed: int) -> tuple[Data, int]:
     """A data set and a seed for its fits. Neither depends on what else the study holds."""
-    cell = zlib.crc32(f"{float(scenario.signal)},{float(scenario.percent)}".encode())
+    place = "" if scenario.common_noise else f"{float(scenario.signal)},{float(scenario.percent)}"
+    cell = zlib.crc32(place.encode())
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(cell, dataset)))
     return scenario.simulate(rng), int(rng.integers(2**62))

@@ -3,7 +3,7 @@
 import pickle
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NoReturn
 
 from aibviz.estimators import ESTIMATORS, Estimator
 from aibviz.priors import CATALOGUE, Prior, parse_prior, priors_by_name
@@ -12,6 +12,14 @@ from aibviz.priors.shipping import pickled_whole
 
 FIXED_TAU = "_tau1"
 _AS_PUBLISHED = {"de": "de(rate=1)"}  # the rate of the dissertation's studies
+ORACLE = "oracle"
+
+
+def _needs_the_truth(*_: object) -> NoReturn:
+    raise ValueError("the oracle exists only for simulated means")
+
+
+_ESTIMATORS = ESTIMATORS | {ORACLE: Estimator(ORACLE, "Oracle", _needs_the_truth)}
 
 
 @dataclass(frozen=True)
@@ -58,14 +66,14 @@ def parse_method(text: str) -> Method:
     An estimator comes before a prior's alias, so `lasso` is the estimator.
     """
     name = "".join(text.split())
-    if name in ESTIMATORS:
+    if name in _ESTIMATORS:
         if name in CATALOGUE:
             raise ValueError(f"{name!r} names an estimator, so register that prior by another name")
-        return Method(name, ESTIMATORS[name])
+        return Method(name, _ESTIMATORS[name])
     called = name.removesuffix(FIXED_TAU).partition("(")[0]
     family = priors_by_name().get(called)
     if family is None:
-        known = ", ".join([*CATALOGUE, *ESTIMATORS])
+        known = ", ".join([*CATALOGUE, *_ESTIMATORS])
         raise ValueError(f"unknown method {text!r}; choose from {known}")
     return _prior_method(family, name.removeprefix(called))  # type: ignore[arg-type]
 

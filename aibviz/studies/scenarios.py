@@ -14,7 +14,7 @@ from aibviz.errors import OutOfReach
 from aibviz.estimators import Estimator
 from aibviz.models.means.declaration import MEANS
 from aibviz.settings import Integer, Number
-from aibviz.studies.methods import Method
+from aibviz.studies.methods import ORACLE, Method
 from aibviz.studies.oracle import Oracle
 from aibviz.studies.outcome import LEVELS, Outcome
 from aibviz.studies.reference import OBSERVED_MEANS, Reference
@@ -75,16 +75,26 @@ class Dataset(Simulated):
     def reference(self) -> tuple[Array, Reference]:
         return self.mle, OBSERVED_MEANS
 
+    @property
+    def pooled_se(self) -> float:
+        return self.se or math.sqrt(self.y.var(axis=0, ddof=1).mean() / len(self.y))
+
+    def estimate(self, method: Method) -> Array:
+        """That of a method that is no prior."""
+        assert isinstance(method.rule, Estimator)
+        if method.name == ORACLE:
+            return self.oracle(self.mle)
+        return method.rule.estimate(self.mle, self.pooled_se)
+
     def outcome(self, method: Method, seed: int) -> Outcome:
         """Estimators are given the pooled standard error; priors learn it."""
         if isinstance(method.rule, Estimator):
             degrees = self.y.size - len(self.truth)
-            se = self.se or math.sqrt(self.y.var(axis=0, ddof=1).mean() / len(self.y))
-            estimate = method.rule.estimate(self.mle, se)
+            estimate = self.estimate(method)
             if method.name != "mle":
                 return Outcome(estimate)
             margins = special.stdtrit(degrees or math.inf, LEVELS)
-            return Outcome(estimate, estimate + se * margins[:, None])
+            return Outcome(estimate, estimate + self.pooled_se * margins[:, None])
 
         with suppress(OutOfReach):
             posterior = models.means.integrate_means(
@@ -145,10 +155,10 @@ class Scenario(Signals):
         return Dataset(truth + noise, truth, sigma if self.replicates == 1 else None, self.oracle)
 
     def check(self, method: Method) -> None:
-        if isinstance(method.rule, Estimator):
-            method.rule.estimate(np.arange(min(self.p, 10.0)) + 1, 1.0)
-        else:
+        if not isinstance(method.rule, Estimator):
             super().check(method)
+        elif method.name != ORACLE:
+            method.rule.estimate(np.arange(min(self.p, 10.0)) + 1, 1.0)
 
 
 CELLS = tuple((signal, percent) for signal in (1.0, 4.0, 10.0) for percent in (5.0, 20.0, 50.0))

@@ -104,6 +104,7 @@ class Signals(ABC):
     story: ClassVar[str]  # how the data are made, in Markdown
     controls: ClassVar[Mapping[str, Setting[Any]]]  # the Simulate page's, by the field they set
     rare: ClassVar[tuple[Setting[Any], ...]] = ()  # those of the controls to fold away
+    common_noise: ClassVar[bool] = False  # whether a study gives its scenarios the same noise
 
     signal: float = 4.0
     percent: float = 20.0

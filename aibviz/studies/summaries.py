@@ -28,21 +28,37 @@ def paired(table: pd.DataFrame, reference: str) -> pd.DataFrame:
     keys = [*CELL, "dataset"]
     base = table.loc[table.prior == reference, [*keys, "loss"]].rename(columns={"loss": "base"})
     pairs = table.loc[table.prior != reference, [*keys, "prior", "loss"]].merge(base, on=keys)
+    return _differences(pairs)
+
+
+def _differences(pairs: pd.DataFrame) -> pd.DataFrame:
     result = averages(pairs.assign(loss=pairs.loss - pairs.base))
     margin = widened_threshold(result.n) * result.se
     return result.assign(margin=margin, real=result["mean"].abs() > margin)
 
 
+def behind_the_best(table: pd.DataFrame) -> pd.DataFrame:
+    """Whether each method is `best`, with the least mean loss, or else `tied`: not really beaten.
+
+    `behind` is its loss minus the best one's, of which chance could explain `margin`.
+    """
+    means = averages(table).dropna(subset="mean")
+    best = means.loc[means.groupby(CELL, sort=False)["mean"].idxmin(), [*CELL, "prior"]]
+    losses = table[[*CELL, "prior", "dataset", "loss"]]
+    base = losses.merge(best).rename(columns={"loss": "base"}).drop(columns="prior")
+    gaps = _differences(losses.merge(base, how="left"))
+    gaps["best"] = gaps.merge(best, how="left", indicator=True)["_merge"] == "both"
+    gaps["tied"] = ~gaps.best & (gaps.n > 0) & ~(gaps.real & (gaps["mean"] > 0))
+    gaps = gaps.rename(columns={"mean": "behind"})
+    return gaps[[*CELL, "prior", "best", "tied", "behind", "margin"]]
+
+
 def winners(table: pd.DataFrame) -> pd.DataFrame:
     """The `prior` with the least mean loss, and the `rivals` that it does not really beat."""
-    means = averages(table).dropna(subset="mean")
-    best = means.loc[means.groupby(CELL, sort=False)["mean"].idxmin()].reset_index(drop=True)
-    against = {name: paired(table, name) for name in best.prior.unique()}
-    rivals = []
-    for signal, percent, name in zip(best.signal, best.percent, best.prior, strict=True):
-        others = against[name]
-        here = (others.signal == signal) & (others.percent == percent)
-        rivals.append(tuple(others.prior[here & ~(others.real & (others["mean"] > 0))]))
+    gaps = behind_the_best(table)
+    best = gaps.loc[gaps.best, [*CELL, "prior"]].merge(averages(table))
+    tied = gaps[gaps.tied].groupby(CELL).prior.agg(tuple)
+    rivals = [tied.get(cell, ()) for cell in zip(best.signal, best.percent, strict=True)]
     return best.assign(rivals=pd.Series(rivals, dtype=object), real=[not it for it in rivals])
 
 

@@ -1,6 +1,7 @@
 import io
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 # The cells that are wider than their box, or that reach past the table's place on the page.
@@ -111,3 +112,30 @@ def test_a_run_outlasts_a_reload_and_stop_ends_the_fits_of_shrinkage(page):
     expect(about(page)).to_contain_text("Still running")
     button(page, "Stop").click()
     expect(button(page, "Stop")).to_be_disabled()
+
+
+def test_a_map_is_run_left_for_another_view_and_opened_on_simulate(page):
+    page.goto("/studies?view=winners&methods=js;hs&cell_datasets=50&p=60")
+    button(page, "Run").click()
+    expect(about(page)).to_contain_text("of 11,250 data sets")
+    look_at(page, "Losses")
+    expect(page.get_by_role("combobox", name="Signal sizes")).to_be_visible()
+    look_at(page, "Winners")
+    button(page, "Stop").click()
+    expect(about(page)).to_contain_text("Ended early")
+    name, text = download(page, "CSV")
+    assert name == "means-map-seed-0-in-part-map-winner.csv"
+    assert len(pd.read_csv(io.StringIO(text))) == 2 * 225
+
+    cells = page.locator(".aib-map-cells")
+    assert cells.bounding_box() == pytest.approx(page.locator(".nsewdrag").bounding_box(), abs=1)
+    cells.locator('[tabindex="0"]').focus()
+    for key in ("ArrowLeft", "ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.locator(".aib-map-readout")).to_contain_text("Size 10, 2%:")
+    page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "/simulate?" in url and "percent=2&" in url)
+    assert "p=60" in page.url
+    assert "priors=hs" in page.url
+    page.go_back()
+    expect(about(page)).to_contain_text("Ended early")

@@ -77,3 +77,12 @@ def test_it_says_when_data_hold_no_signal_and_why_a_method_is_missing(open_page)
     )
     empty = run(open_page("studies", datasets=2, methods="mle", signal="0;3", percent="0.1;50"))
     assert "At size 0 and 0.1% the data hold no signal" in text(empty)
+
+
+def test_winners_is_a_map_for_means_and_the_study_s_own_cells_elsewhere(open_page):
+    page = open_page("studies", view="winners", signal="2;5", datasets=3)
+    assert "Saved results" in text(page)
+    assert "have changed" not in text(page)
+    assert "Worst regret" in table_of(page)["headings"]
+    page.selectbox(key="setting:study").set_value("regression").run()
+    assert len(table_of(page)["rows"]) == 9

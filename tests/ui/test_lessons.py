@@ -33,8 +33,8 @@ def own_file(tmp_path, monkeypatch):
     return tmp_path / "mine.toml"
 
 
-def test_there_are_seven_short_lessons():
-    assert len(LESSONS) == 7
+def test_there_are_eight_short_lessons():
+    assert len(LESSONS) == 8
     assert all(4 <= len(lesson.steps) <= 6 for lesson in LESSONS.values())
 
 

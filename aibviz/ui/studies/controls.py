@@ -10,6 +10,7 @@ import streamlit as st
 
 from aibviz.estimators import ESTIMATORS
 from aibviz.priors import CATALOGUE
+from aibviz.studies import maps
 from aibviz.studies.catalogue import STUDIES
 from aibviz.studies.methods import parse_method
 from aibviz.studies.scenarios import NOISE, REPLICATES
@@ -18,6 +19,7 @@ from aibviz.ui.shared.address import check_link, on_this_page, open_page, read, 
 from aibviz.ui.shared.common import SEED
 from aibviz.ui.shared.controls import control
 from aibviz.ui.shared.running_page import Asked
+from aibviz.ui.shared.runs import Subject
 from aibviz.ui.shared.settings import (
     SEPARATOR,
     Choice,
@@ -30,7 +32,8 @@ from aibviz.ui.shared.settings import (
 )
 from aibviz.ui.shared.tab import open_desk
 from aibviz.ui.shared.views import view_setting
-from aibviz.ui.studies.runs import TITLES, StudyRequest, saved_result
+from aibviz.ui.studies.map_runs import SUBJECT, MapRequest, is_map, saved_map_result
+from aibviz.ui.studies.runs import TITLES, StudyRequest, StudyResult, saved_result
 from aibviz.ui.studies.views import VIEWS
 
 MOST_FITS = 60_000
@@ -45,6 +48,14 @@ STUDY = Choice(
     TITLES,
 )
 VIEW = view_setting(VIEWS)
+MAP_DATASETS = Integer(
+    "cell_datasets",
+    "Sets to run",
+    maps.DATASETS,
+    "Data sets for each cell of a new map. More take longer, and leave fewer ties.",
+    2,
+    50,
+)
 
 
 @dataclass(frozen=True)
@@ -80,15 +91,26 @@ class Form:
     @property
     def settings(self) -> tuple[Setting[Any], ...]:
         lists = (self.signals, self.percents, self.methods)
-        return (STUDY, VIEW, SEED, self.datasets, *lists, *self.design)
+        return (STUDY, VIEW, SEED, self.datasets, MAP_DATASETS, *lists, *self.design)
+
+    @property
+    def subject(self) -> Subject:
+        """A map has runs of its own."""
+        return SUBJECT if is_map(self.name, read(VIEW)) else (self.name,)
 
     def request(self) -> StudyRequest:
         """What the controls ask for; a ValueError says why it cannot be run."""
+        return self._map_request() if self.subject == SUBJECT else self._study_request()
+
+    def _map_request(self) -> MapRequest:
+        _require(self.methods)
+        design = {setting.name: read(setting) for setting in self.design}
+        study = maps.map_study(read(self.methods), read(MAP_DATASETS), **design)
+        return MapRequest(study, read(SEED))
+
+    def _study_request(self) -> StudyRequest:
         study = STUDIES[self.name]
-        lists: tuple[Setting[Any], ...] = (self.signals, self.percents, self.methods)
-        for setting in lists:
-            if not read(setting):
-                raise ValueError(f"“{setting.label}” is empty: type at least one")
+        _require(self.signals, self.percents, self.methods)
         first: Any = study.scenarios[0]
         changes = {setting.name: read(setting) for setting in self.design}
         scenarios = tuple(
@@ -110,15 +132,35 @@ class Form:
     def values(self, request: StudyRequest) -> list[tuple[Setting[Any], Any]]:
         """The settings that make this request."""
         fields = vars(request.study.scenarios[0])
-        return [
-            (STUDY, self.name),
-            (SEED, request.seed),
-            (self.datasets, request.study.datasets),
-            (self.signals, tuple(request.signals)),
-            (self.percents, tuple(request.percents)),
-            (self.methods, request.study.methods),
-            *((setting, fields[setting.name]) for setting in self.design),
-        ]
+        own: list[tuple[Setting[Any], Any]]
+        if isinstance(request, MapRequest):
+            own = [(MAP_DATASETS, request.study.datasets), (self.methods, request.methods)]
+        else:
+            own = [
+                (self.datasets, request.study.datasets),
+                (self.signals, tuple(request.signals)),
+                (self.percents, tuple(request.percents)),
+                (self.methods, request.study.methods),
+            ]
+        design = [(setting, fields[setting.name]) for setting in self.design]
+        return [(STUDY, self.name), (SEED, request.seed), *own, *design]
+
+
+def _require(*lists: Setting[Any]) -> None:
+    for setting in lists:
+        if not read(setting):
+            raise ValueError(f"“{setting.label}” is empty: type at least one")
+
+
+def saved_of(subject: Subject) -> StudyResult:
+    return saved_map_result() if subject == SUBJECT else saved_result(*subject)
+
+
+def still_asked(form: Form, result: StudyResult, asked: Asked) -> StudyResult:
+    """During a run a change of view redraws only the results, and the map has other controls."""
+    if form.subject != asked.subject:
+        st.rerun()
+    return result
 
 
 def open_form(script: str) -> Form:
@@ -133,21 +175,22 @@ def show_controls(form: Form) -> Asked:
     """Draw the controls, and say what they ask for."""
     _show_settings(form)
     try:
-        return Asked((form.name,), form.request())
+        return Asked(form.subject, form.request())
     except ValueError as error:
-        return Asked((form.name,), obstacle=str(error), is_error=True)
+        return Asked(form.subject, obstacle=str(error), is_error=True)
 
 
 def set_controls(request: StudyRequest) -> None:
     """Make the controls ask for this. The view stays."""
-    set_query(encode([*form_of(request.study.name).values(request), (VIEW, read(VIEW))]))
+    set_query(encode([*form_of(request.subject[0]).values(request), (VIEW, read(VIEW))]))
 
 
 def _change_study() -> None:
     """Open a study where the viewer left it: on their last run, or else on the saved one."""
     name = st.session_state["setting:study"]
-    own = open_desk().history("studies").of((name,))
-    set_controls(own[0].request if own else saved_result(name).request)
+    subject = form_of(name).subject
+    own = open_desk().history("studies").of(subject)
+    set_controls(own[0].request if own else saved_of(subject).request)
 
 
 def _show_settings(form: Form) -> None:
@@ -160,13 +203,15 @@ def _show_settings(form: Form) -> None:
         on_change=on_this_page(_change_study),
         help=STUDY.help,
     )
+    on_map = form.subject == SUBJECT
     left, right = st.columns(2)
     with left:
-        control(form.datasets)
+        control(MAP_DATASETS if on_map else form.datasets)
     with right:
         control(SEED)
-    control(form.signals)
-    control(form.percents)
+    if not on_map:
+        control(form.signals)
+        control(form.percents)
     control(form.methods, accept_new_options=True, placeholder="Choose or type")
     if form.design:
         with st.expander("Design of the data"):

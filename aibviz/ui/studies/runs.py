@@ -56,9 +56,12 @@ class StudyRequest(Request):
     def subject(self) -> Subject:
         return (self.study.name,)
 
-    def steps(self) -> Iterator[tuple[float, Any]]:
+    def stream(self) -> Iterator["studies.runner.Progress"]:
         workers = min(MOST_WORKERS, cores())
-        for progress in studies.runner.stream_study(self.study, seed=self.seed, workers=workers):
+        return studies.runner.stream_study(self.study, seed=self.seed, workers=workers)
+
+    def steps(self) -> Iterator[tuple[float, Any]]:
+        for progress in self.stream():
             if progress.done:
                 yield progress.done / progress.total, StudyResult(self, progress)
 
@@ -70,17 +73,26 @@ class StudyRequest(Request):
     def percents(self) -> list[float]:
         return sorted({scenario.percent for scenario in self.study.scenarios})
 
-    def in_words(self, extent: str) -> str:
-        """Every setting. `extent` says which data sets were fitted."""
+    @property
+    def kind(self) -> str:
+        """How the signals are drawn, in words."""
+        return DISTRIBUTIONS[vars(self.study.scenarios[0])["distribution"]]
+
+    @property
+    def setup(self) -> str:
+        """The design and the methods, in words."""
         fields = vars(self.study.scenarios[0])
         design = [
             words.format(fields[key]) for key, words in _DESIGN_WORDS.items() if key in fields
         ]
-        kind = DISTRIBUTIONS[fields["distribution"]]
+        return f"{', '.join(design)}. Methods: {', '.join(self.study.methods)}."
+
+    def in_words(self, extent: str) -> str:
+        """Every setting. `extent` says which data sets were fitted."""
         return (
             f"{TITLES[self.study.name]}: {extent}, seed {self.seed}. "
-            f"{kind} signals of size {_listed(self.signals)} at {_listed(self.percents)}%; "
-            f"{', '.join(design)}. Methods: {', '.join(self.study.methods)}."
+            f"{self.kind} signals of size {_listed(self.signals)} at {_listed(self.percents)}%; "
+            f"{self.setup}"
         )
 
     @property
@@ -124,12 +136,17 @@ class StudyResult(Result):
         return problems(self.table)
 
     @property
+    def datasets(self) -> int:
+        """For each scenario, once the run is whole."""
+        return self.request.study.datasets
+
+    @property
     def is_partial(self) -> bool:
         return self.progress is not None and self.progress.done < self.progress.total
 
     @property
     def about(self) -> str:
-        whole = f"{self.request.study.datasets:,} data sets a scenario"
+        whole = f"{self.datasets:,} data sets a scenario"
         return self.request.in_words(self._count if self.is_partial else whole)
 
     @property
@@ -139,7 +156,7 @@ class StudyResult(Result):
 
     @property
     def stem(self) -> str:
-        extent = "in part" if self.is_partial else f"sets {self.request.study.datasets}"
+        extent = "in part" if self.is_partial else f"sets {self.datasets}"
         return f"{self.request.stem} {extent}"
 
     @property

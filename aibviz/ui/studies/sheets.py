@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -255,10 +256,10 @@ class Summary:
 
     name: str
     label: str
-    build: Callable[[StudyResult, str], Sheet]
+    build: Callable[[Any, str], Sheet]
     option: str = ""
     option_label: str = "Quantity"
-    options: Callable[[StudyResult], dict[str, str]] = lambda _: {}
+    options: Callable[[Any], dict[str, str]] = lambda _: {}
 
     def menu(self, result: StudyResult) -> Choice:
         options = self.options(result)

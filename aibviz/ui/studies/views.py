@@ -8,7 +8,7 @@ from aibviz.figures import studies as figures
 from aibviz.figures.spec import Spec
 from aibviz.studies.scenarios import Scenario
 from aibviz.ui.shared.address import read
-from aibviz.ui.shared.charts import show_charts
+from aibviz.ui.shared.charts import mount, show_charts
 from aibviz.ui.shared.controls import inline_choice
 from aibviz.ui.shared.results import literal
 from aibviz.ui.shared.runs import Download
@@ -17,11 +17,14 @@ from aibviz.ui.shared.views import View
 from aibviz.ui.studies import absences
 from aibviz.ui.studies.curves import Curves, CurvesRequest
 from aibviz.ui.studies.latex import to_latex
+from aibviz.ui.studies.map_runs import MapResult
+from aibviz.ui.studies.map_sheet import MAP, links
 from aibviz.ui.studies.runs import StudyRequest, StudyResult
 from aibviz.ui.studies.sheets import SUMMARIES, Sheet, Summary
 from aibviz.ui.studies.tables import readable, with_notes
 
 _CHART_PIXELS = 450
+_MAP_PIXELS = 440
 _ROW_PIXELS = 150
 
 
@@ -39,13 +42,22 @@ def _sheet(summary: Summary, result: StudyResult) -> Sheet:
     return sheet
 
 
+def _or_map(summary: Summary, result: StudyResult) -> Summary:
+    """A map is the result of Winners alone, and only in the means study."""
+    return MAP if isinstance(result, MapResult) else summary
+
+
 def _draw_summary(summary: Summary, result: StudyResult) -> None:
+    summary = _or_map(summary, result)
     sheet = _sheet(summary, result)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.container().markdown(literal(sheet.lead))
         if (menu := summary.menu(result)).options:
             inline_choice(menu, width=230)
-    if sheet.chart:
+    if isinstance(result, MapResult):
+        cells = links(result, _option(summary, result))
+        mount("map", "study:map", {"chart": sheet.chart, "links": cells, "height": _MAP_PIXELS})
+    elif sheet.chart:
         _show_chart(sheet.chart, result.request)
     _show_remarks(_remarks(sheet, result))
     if not sheet.table.empty:
@@ -53,7 +65,7 @@ def _draw_summary(summary: Summary, result: StudyResult) -> None:
         show_table(table, "study:table")
         if explanations:
             st.markdown("\n".join(f"1. {literal(text)}" for text in explanations))
-    if not result.problems.empty:
+    if result.trouble:
         with st.expander("Which fits failed or did not converge"):
             table = readable(result.problems, result.looks).rename(columns=str.capitalize)
             show_table(table, "study:problems")
@@ -65,6 +77,7 @@ def _remarks(sheet: Sheet, result: StudyResult) -> list[str]:
 
 
 def _downloads(summary: Summary, result: StudyResult) -> list[Download]:
+    summary = _or_map(summary, result)
     sheet = _sheet(summary, result)
     name = "-".join(filter(None, [summary.name, _option(summary, result)]))
     downloads = []

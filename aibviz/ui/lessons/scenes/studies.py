@@ -1,4 +1,4 @@
-"""The saved studies, one signal size at a time."""
+"""The saved studies, one signal size at a time, and the saved map of who wins where."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -11,6 +11,8 @@ from aibviz.studies.summaries import paired
 from aibviz.ui.lessons.scenes import Drawing, Scene, Texts
 from aibviz.ui.shared.settings import Choice, Query, Setting
 from aibviz.ui.studies.controls import STUDY, VIEW
+from aibviz.ui.studies.map_runs import is_map, saved_map_result
+from aibviz.ui.studies.map_sheet import MAP
 from aibviz.ui.studies.runs import StudyResult, saved_result
 from aibviz.ui.studies.sheets import SUMMARIES
 
@@ -34,6 +36,8 @@ def _choices(query: Query) -> list[Choice]:
     if query[VIEW] not in SUMMARIES:
         raise ValueError(f"the view must be one of {', '.join(SUMMARIES)}")
     size = Choice("size", "Signal size", next(iter(sizes)), "The true value of a signal.", sizes)
+    if is_map(query[STUDY], query[VIEW]):
+        return [size, MAP.menu(saved_map_result())]
     return [size, SUMMARIES[query[VIEW]].menu(result)]
 
 
@@ -55,8 +59,11 @@ def _slice(study: str, size: float, view: str, option: str) -> Slice:
 @lru_cache(maxsize=64)
 def _draw(part: Slice) -> Drawing:
     view = SUMMARIES[part.view].build(part, part.option)
-    note = f"Saved results on {part.request.study.datasets} data sets for each share of signals."
-    return Drawing({"study": view.chart} if view.chart else {}, note=note)
+    charts = {"study": view.chart}
+    if is_map(part.request.study.name, part.view):
+        charts["map"] = MAP.build(saved_map_result(), part.option).chart
+    note = f"Saved results on {part.request.study.datasets} data sets for each scenario."
+    return Drawing({name: chart for name, chart in charts.items() if chart}, note=note)
 
 
 def average(part: Slice, method: str, percent: float, measure: str = "loss") -> float:
@@ -77,11 +84,22 @@ def margin(part: Slice, method: str, reference: str, percent: float) -> float:
     return _paired(part, method, reference, percent)["margin"]
 
 
+def regret(_: Slice, method: str, signal: float, percent: float) -> float:
+    """In one cell of the saved map."""
+    cells = saved_map_result().cells.set_index(["prior", "signal", "percent"])
+    return float(cells.regret[method, signal, percent])
+
+
+def overall(_: Slice, method: str, measure: str) -> float:
+    """Over the saved map: a column of `regret.overall`."""
+    return float(saved_map_result().overall.set_index("prior")[measure][method])
+
+
 SCENE = Scene(
     _settings,
     _read,
     _draw,
-    {it.__name__: it for it in (average, gap, margin)}
+    {it.__name__: it for it in (average, gap, margin, regret, overall)}
     | {"datasets": lambda part: part.request.study.datasets},
     own=("size",),
 )

@@ -109,7 +109,9 @@ def _presets(kind: type[Signals]) -> None:
 
     @on_this_page
     def choose() -> None:
-        if preset := presets.get(st.session_state[key]):
+        chosen = st.session_state.get(key)
+        # A menu that a drag has just replaced may still report what it showed.
+        if chosen != label and (preset := presets.get(chosen or "")):
             write((setting, getattr(preset, name)) for name, setting in kind.controls.items())
             st.session_state["simulate:preset chosen"] = True
 

@@ -14,7 +14,11 @@ DRAWN = """(plots) => plots.map((plot) => [
 
 def grab(page, label):
     """Hold a slider, and return the function that takes it to a share of its length."""
-    area = page.get_by_role("slider", name=label, exact=True).bounding_box()
+    expect(page.get_by_role("textbox", name="Seed")).to_be_visible()  # the row above has loaded
+    expect(page.get_by_role("combobox", name="Model")).to_be_visible()
+    slider = page.get_by_role("slider", name=label, exact=True)
+    slider.hover()
+    area = slider.bounding_box()
 
     def move(share):
         page.mouse.move(area["x"] + share * area["width"], area["y"] + area["height"] / 2, steps=3)

@@ -19,7 +19,7 @@ from aibviz.studies.scenarios import Dataset, Scenario
 # Closest where the winner changes fastest. The nine published scenarios are among them.
 SIZES = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 8.0, 10.0, 15.0)
 PERCENTS = (1.0, 2.0, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0, 25.0, 30.0, 40.0, 50.0, 65.0, 80.0)
-DATASETS = 10
+DATASETS = 8
 
 
 class _CellData(Dataset):

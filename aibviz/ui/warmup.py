@@ -5,8 +5,10 @@ from pkgutil import resolve_name
 from aibviz.analysis import landscape
 from aibviz.inference.chains import last
 from aibviz.models.means import fit_means
+from aibviz.studies import maps
 from aibviz.studies.catalogue import SCENARIOS
 from aibviz.studies.regression import RegressionScenario
+from aibviz.studies.runner import run_study
 from aibviz.ui import register
 from aibviz.ui.samplers import race
 from aibviz.ui.shared.common import PUBLISHED_PRIORS
@@ -20,6 +22,7 @@ def warm_up() -> None:
             last(steps_of(resolve_name(page.example)))
     load_samplers()
     landscape([0.0], se=1)  # its tables serve other data too
+    run_study(maps.coarse(maps.map_study()), datasets=1, workers=1)  # and so do a map's
 
 
 def load_samplers() -> None:

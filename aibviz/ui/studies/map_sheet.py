@@ -22,7 +22,7 @@ Row = dict[Any, Any]  # of `standings`
 
 
 def _options(result: MapResult) -> dict[str, str]:
-    regrets = {name: f"Regret: {result.looks[name].label}" for name in result.request.methods}
+    regrets = {name: f"Regret of {result.looks[name].label}" for name in result.request.methods}
     return {WINNER: "The winner"} | regrets
 
 

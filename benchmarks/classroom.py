@@ -35,7 +35,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from aibviz.ui.shared.boards import DRAGGING
-from benchmarks.drag import dashboard
+from benchmarks.drag import dashboard, wait_until_idle
 
 MOVES_IN_A_DRAG = 5
 STOCK = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("stock_page.py"))]
@@ -232,12 +232,6 @@ async def come_and_go(address, server, visits):
                 f"after {visit} visits: {megabytes:.0f} MB, {server.num_threads()} threads",
                 flush=True,
             )
-
-
-def wait_until_idle(server):
-    """Compilation and the opening examples are start-up, not load."""
-    while server.children() or server.cpu_percent(1) > 10:
-        time.sleep(0.5)
 
 
 def main():

@@ -17,6 +17,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 # The page's address, and the label of the slider to drag, or how a handle's begins.
@@ -90,6 +91,12 @@ def dashboard(command: Sequence[str] = OURS, folder: str | None = None) -> Itera
             server.terminate()
 
 
+def wait_until_idle(server):
+    """Compilation and the opening examples are start-up, not load."""
+    while server.children() or server.cpu_percent(1) > 10:
+        time.sleep(0.5)
+
+
 def _answers(port: int) -> bool:
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         try:
@@ -118,6 +125,7 @@ def main() -> None:
     parser.add_argument("--chromium", default=shutil.which("chromium"))
     options = parser.parse_args()
     with dashboard() as address, sync_playwright() as playwright:
+        [server] = [it for it in psutil.Process().children() if "aibviz.cli" in it.cmdline()]
         browser = playwright.chromium.launch(executable_path=options.chromium, args=FLAGS)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         print("case,repaints_a_second,blank_frames")
@@ -125,6 +133,7 @@ def main() -> None:
             path, label = CASES[case]
             page.goto(f"{address}/{path}")
             page.locator(".aib-main .js-line").first.wait_for(state="attached")
+            wait_until_idle(server)
             rate, blank = _drag(page, label, options.seconds)
             print(f"{case},{rate:.1f},{blank}", flush=True)
 

@@ -21,6 +21,7 @@ from aibviz.samplers.means.conditionals import shared_nodes
 from aibviz.samplers.means.model import MeansModel
 
 _FOR_INTERVALS = 500  # nodes
+_SIZES_AT_ONCE = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,14 +54,17 @@ class Integrated:
     def _mean_at(self, x: Array) -> Array:
         """Tweedie's formula is linear in the log marginal, so that is averaged first."""
         c = self.model.c[0]
-        sigmas = np.exp(self.summed.sigmas.logs)
+        sigmas, tables = self._averaged_tables
         scores = np.abs(x / c) / sigmas[:, None]
-        pull = sigmas @ slopes(self._averaged_table, self.summed.z.spacing, scores)
+        pull = sigmas @ slopes(tables, self.summed.z.spacing, scores)
         return np.asarray(self.unit * (x + c * np.sign(x) * pull))
 
     @cached_property
-    def _averaged_table(self) -> Array:
-        return self.summed.weights @ self.summed.table
+    def _averaged_tables(self) -> tuple[Array, Array]:
+        """The sigmas that have any mass, and for each the weighted sum of the log marginals."""
+        summed = self.summed
+        held = np.abs(summed.weights.sum(axis=1)) > 1e-12
+        return np.exp(summed.sigmas.logs[held]), summed.weights[held] @ summed.table
 
     def interval(self) -> Array:
         """The ends of each theta's equal-tailed 95% interval, (2, p)."""
@@ -148,12 +152,13 @@ class Integrated:
         kappa = special.expit(-w)
         log_lambdas = (w - s[:, None]).ravel()
         order = log_lambdas.argsort()  # its ties are equal answers
-        medians = np.empty(sizes.shape)
-        for place, size in np.ndenumerate(sizes):
-            half_square = (size / se[:, None]) ** 2 / 2
-            below = normalise(base - kappa * half_square)[0].ravel()[order].cumsum()
-            medians[place] = log_lambdas[order[below.searchsorted(count / 2)]]
-        return medians
+        pull = kappa / (2 * se[:, None] ** 2)
+        medians = []
+        for some in np.array_split(sizes.ravel(), 1 + sizes.size // _SIZES_AT_ONCE):
+            shares = normalise(base - np.multiply.outer(some**2, pull))[0]
+            below = shares.reshape(len(some), order.size)[:, order].cumsum(axis=1)
+            medians.append(log_lambdas[order[(below < count / 2).sum(axis=1)]])
+        return np.concatenate(medians).reshape(sizes.shape)
 
     def __repr__(self) -> str:
         return f"{self.prior.label}: the posterior of {len(self.model.x):,} means, by quadrature."

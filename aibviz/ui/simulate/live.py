@@ -10,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from aibviz.figures.fits import Shown
+from aibviz.inference.threads import one_blas_thread
 from aibviz.priors import Prior, get_prior
 from aibviz.studies.scenarios import NOISE, P, Scenario
 from aibviz.studies.simulated import DISTRIBUTION, PERCENT, SIGNAL
@@ -33,6 +34,7 @@ SLIDERS: tuple[Number | Integer, ...] = (
 _PATCHED: tuple[Setting[Any], ...] = (*SLIDERS, DISTRIBUTION, SEED, EARLIER, SHRINKAGE, COLOUR)
 
 
+@one_blas_thread()
 def live_frame(texts: Mapping[str, str], sampled: Sequence[Shown] = ()) -> Frame:
     """`sampled` are the sampler's fits so far, for this same query."""
     asked = Query(texts)

@@ -102,11 +102,10 @@ export class Board {
 
   async applyPatches() {
     try {
-      while (this.patches.length) {
-        const { patch, continues } = this.patches.shift();
-        // A whole drag patches the query it began with, so linked values cannot drift.
-        if (!continues) this.start = this.query;
-        const frame = await this.fetchFrame({ ...this.start, ...patch });
+      let arriving = this.fetchNext(this.query);
+      while (arriving) {
+        const frame = await arriving;
+        arriving = this.fetchNext(frame.query); // the server works on it while this one is drawn
         this.draw(frame);
         this.say(frame.notes.join(" "));
         this.uncommitted = true;
@@ -115,6 +114,15 @@ export class Board {
       this.patches = [];
       this.say("The server did not answer, so the charts may not match the controls.");
     }
+  }
+
+  // The frame for the oldest waiting change, if there is one.
+  fetchNext(query) {
+    if (!this.patches.length) return null;
+    const { patch, continues } = this.patches.shift();
+    // A whole drag patches the query it began with, so linked values cannot drift.
+    if (!continues) this.start = query;
+    return this.fetchFrame({ ...this.start, ...patch });
   }
 
   async fetchFrame(query) {

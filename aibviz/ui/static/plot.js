@@ -30,6 +30,8 @@ const resizer = new ResizeObserver((entries) => {
   }
 });
 
+let lastSketch = -Infinity;
+
 const isNarrow = (plot) => plot.offsetWidth < NARROW_PX;
 
 export function createChart() {
@@ -48,13 +50,16 @@ export function createChart() {
 export function drawChart(chart, spec) {
   const plot = chart.firstChild;
   chart.dataset.id = spec.layout.meta?.id ?? "";
-  const theme = getComputedStyle(chart);
+  // Reading a style or a width makes the browser lay the page out, so a drag keeps those it has.
+  if (!plot.colours || performance.now() > lastSketch + SETTLE_MS) {
+    plot.colours = {};
+    plot.narrow = isNarrow(plot);
+  }
   const layout = { template: TEMPLATE, uirevision: JSON.stringify(spec.layout), ...spec.layout };
   const text = JSON.stringify({ ...spec, layout }).replace(/"var\((--[\w-]+)\)"/g, (_, name) =>
-    JSON.stringify(theme.getPropertyValue(name).trim()),
+    JSON.stringify((plot.colours[name] ??= getComputedStyle(chart).getPropertyValue(name).trim())),
   );
   plot.spec = spec;
-  plot.narrow = isNarrow(plot);
   const stack = plot.narrow && spec.layout.meta?.panels > 1;
   if (text === plot.drawn && stack === plot.stacked) return;
   plot.drawn = text;
@@ -76,8 +81,10 @@ export function drawChart(chart, spec) {
     const settle = () => Plotly.animate(plot, { data }, AT_ONCE).then(done, done);
     chart.ariaBusy = true;
     const changed = [...data.keys()].filter((i) => plot.points[i] !== before[i]);
-    if (sketch(plot, data, changed)) plot.settling = setTimeout(settle, SETTLE_MS);
-    else settle();
+    if (sketch(plot, data, changed)) {
+      plot.settling = setTimeout(settle, SETTLE_MS);
+      lastSketch = performance.now();
+    } else settle();
   } else {
     chart.ariaBusy = null;
     if (plot.layout) Plotly.animate(plot, [], AT_ONCE); // drops queued points, which would land on the new traces
@@ -106,7 +113,10 @@ function outlineOf({ data, layout, frames }) {
 }
 
 export function unpack({ bdata }) {
-  return new Float32Array(Uint8Array.from(atob(bdata), (byte) => byte.charCodeAt(0)).buffer);
+  const text = atob(bdata);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i); // Uint8Array.from is far slower
+  return new Float32Array(bytes.buffer);
 }
 
 const AXIS = {

@@ -1,6 +1,8 @@
 """The posterior of normal means by quadrature."""
 
-from numpy.typing import ArrayLike
+from __future__ import annotations
+
+import numpy as np
 
 from aibviz.inference.quadrature.posterior import Integrated
 from aibviz.inference.quadrature.summing import sum_posterior
@@ -9,10 +11,10 @@ from aibviz.priors import Prior, as_prior
 
 
 def integrate_means(
-    y: ArrayLike,
+    y: np.typing.ArrayLike,
     prior: Prior | str = "aib",
     *,
-    se: ArrayLike | None = None,
+    se: np.typing.ArrayLike | None = None,
     tau: float | None = None,
     tau_scale: float | None = None,
 ) -> Integrated:

@@ -26,7 +26,7 @@ from benchmarks.drag import FLAGS, dashboard
 
 PAGES = ["", *(page.name for page in register.PAGES[1:])]
 # The pages whose sliders are Streamlit's own, so that a move reruns the page.
-SLIDERS = ["simulate", "samplers", "your_data?view=selection", "portfolio"]
+SLIDERS = ["simulate?model=multivariate", "samplers", "your_data?view=selection", "portfolio"]
 WARM_UP_SECONDS = 20
 MOVES = 5
 # Resolves to the seconds from the next input to the first frame after the rerun that it causes.

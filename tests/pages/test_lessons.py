@@ -24,4 +24,4 @@ def test_faults_are_shown_by_file_and_the_other_lessons_stay(open_page, tmp_path
     page = open_page("lessons", lesson="slip")
     assert "slip" in page.error[0].value and "ruler" in page.error[0].value
     assert "unreadable" in page.warning[-1].value
-    assert len(page.selectbox[0].options) == 7
+    assert len(page.selectbox[0].options) == len([*BUILT_IN.glob("*.toml")]) + 1

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ CUT_CELLS = """() => {
         .filter((cell) => cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > edge + 1)
         .map((cell) => cell.textContent);
 }"""  # noqa: E501
+PAINTED = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 def button(page, name):
@@ -22,13 +24,21 @@ def look_at(page, view):
 
 
 def choose_study(page, name):
-    page.get_by_role("combobox", name="Study").click()
+    menu = page.get_by_role("combobox", name="Study")
+    menu.scroll_into_view_if_needed()
+    menu.evaluate(PAINTED)  # a scroll that is reported late would close the open menu
+    menu.click()
     page.get_by_role("option", name=name, exact=True).click()
     expect(about(page)).to_contain_text(f"{name}:")
 
 
 def about(page):
     return page.locator(".st-key-about")
+
+
+def expect_on_offer(page, ending):
+    """The caption arrives before the buttons below it."""
+    expect(button(page, "Download CSV")).to_have_attribute("title", re.compile(f"{ending}$"))
 
 
 def download(page, label):
@@ -105,6 +115,7 @@ def test_a_run_outlasts_a_reload_and_stop_ends_the_fits_of_shrinkage(page):
     expect(page.get_by_text("of 100 fits for this view")).to_be_visible()
     button(page, "Stop").click()
     expect(about(page)).to_contain_text("Ended early")
+    expect_on_offer(page, "shrinkage.csv")
     name, text = download(page, "CSV")
     assert name.endswith("in-part-shrinkage.csv")
     assert "Ended early" in text
@@ -123,6 +134,7 @@ def test_a_map_is_run_left_for_another_view_and_opened_on_simulate(page):
     look_at(page, "Winners")
     button(page, "Stop").click()
     expect(about(page)).to_contain_text("Ended early")
+    expect_on_offer(page, "map-winner.csv")
     name, text = download(page, "CSV")
     assert name == "means-map-seed-0-in-part-map-winner.csv"
     assert len(pd.read_csv(io.StringIO(text))) == 2 * 225

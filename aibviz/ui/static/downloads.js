@@ -19,7 +19,7 @@ export default function ({ parentElement, data: [data] }) {
   setText(message, "");
   reconcile(parentElement.querySelector(".aib-downloads"), data.buttons, () => element("button"), (button, offer) => {
     setText(button, offer.label);
-    button.title = offer.help;
+    button.title = `${offer.help}\n${offer.file}`;
     button.onclick = async () => {
       button.disabled = true;
       setText(message, "");

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aibviz.arrays import Array, normalise
+from aibviz.inference.quadrature.refining import along_each_axis
 
 _ORDER = 10  # points in an interpolation
 _DEPTH = 13.0  # a window holds all that is within this of the peak, in log units
@@ -53,7 +54,7 @@ def integrate(heights: Array, counts: Sequence[int]) -> Integrals:
     errors = np.abs(normalise(rough)[1] - logs)
     logs += np.log(steps).sum(axis=0)
     back = [interpolation(it, size).mT for it, size in zip(nodes, heights.shape[1:], strict=True)]
-    weights = _along_each_axis(back, masses)
+    weights = along_each_axis(back, masses)
 
     uneven = np.zeros((len(counts), len(logs)), bool)
     for axis, count in enumerate(counts):
@@ -112,15 +113,7 @@ def _bend_at_top(profile: Array) -> Array:
 def _at(heights: Array, nodes: list[Array], order: int) -> Array:
     sizes = heights.shape[1:]
     matrices = [interpolation(it, size, order) for it, size in zip(nodes, sizes, strict=True)]
-    return _along_each_axis(matrices, heights)
-
-
-def _along_each_axis(matrices: list[Array], values: Array) -> Array:
-    """Each product sends its axis to the back, so they end in their first order."""
-    for matrix in matrices:
-        flat = values.reshape(*values.shape[:2], -1)
-        values = (flat.mT @ matrix.mT).reshape(len(values), *values.shape[2:], -1)
-    return values
+    return along_each_axis(matrices, heights)
 
 
 def _others(axis: int, values: Array) -> tuple[int, ...]:

@@ -70,12 +70,13 @@ class Box:
         """From the log posterior at `rows`."""
         sizes = [len(it) for it in self.places]
         matrices = list(map(_interpolation, sizes, self.factors))
-        fine = _along_each_axis(matrices, heights.reshape(sizes, order="F") - heights.max())
+        coarse = heights.reshape(sizes, order="F") - heights.max()
+        fine = along_each_axis(matrices, coarse[None])[0]
         top = fine.max()
         weights = np.exp(np.maximum(fine - top, -50))
         total = weights.sum()
         weights /= total
-        of_rows = _along_each_axis([it.T for it in matrices], weights).ravel(order="F")
+        of_rows = along_each_axis([it.T for it in matrices], weights[None]).ravel(order="F")
 
         in_order = weights.ravel(order="F")
         held = np.flatnonzero(in_order > 1e-10)
@@ -100,7 +101,9 @@ def _interpolation(size: int, factor: int) -> Array:
     return np.asarray(spline(np.arange((size - 1) * factor + 1) / factor))
 
 
-def _along_each_axis(matrices: list[Array], values: Array) -> Array:
-    for matrix in matrices:  # each product puts its axis last, so they end in order
-        values = np.tensordot(values, matrix, (0, 1))
+def along_each_axis(matrices: list[Array], values: Array) -> Array:
+    """Apply a matrix along each axis but the first, which counts the posteriors."""
+    for matrix in matrices:  # each product sends its axis to the back, so they end in order
+        flat = values.reshape(*values.shape[:2], -1)
+        values = (flat.mT @ matrix.mT).reshape(len(values), *values.shape[2:], -1)
     return values
